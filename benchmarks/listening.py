@@ -27,7 +27,7 @@ from whisper_normalizer.english import EnglishTextNormalizer
 from mediaqa.local.device import runtime_options
 from mediaqa.local.listening import ListenOptions, listen
 from mediaqa.local.whisper import load_whisper
-from mediaqa.local.whisper_models import whisper_folder
+from mediaqa.local.whisper.models import whisper_folder
 from mediaqa.media.recording import Recording, open_recording
 from mediaqa.results import Transcript
 

@@ -18,7 +18,7 @@ from pathlib import Path
 
 import mediaqa
 from mediaqa.local.device import runtime_options
-from mediaqa.local.whisper_models import whisper_folder
+from mediaqa.local.whisper.models import whisper_folder
 from mediaqa.media.recording import open_recording
 
 

@@ -8,7 +8,7 @@ from mediaqa.local.reranker import RERANKER
 from mediaqa.local.retrieval import RETRIEVER
 from mediaqa.local.store import ModelSpec
 from mediaqa.local.voice import VOICES, can_speak
-from mediaqa.local.whisper_models import whisper_spec
+from mediaqa.local.whisper.models import whisper_spec
 
 
 def default_models(listeners: Sequence[str] = ("base",)) -> list[tuple[str, ModelSpec]]:

@@ -11,8 +11,9 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from onnx import NodeProto, TensorProto, helper, numpy_helper, save_model
 from safetensors import safe_open
+
+from mediaqa.local.onnx_graph import RUNTIME, Graph
 
 
 def convert(source: Path, target: Path) -> None:
@@ -21,21 +22,20 @@ def convert(source: Path, target: Path) -> None:
     with safe_open(source / "model.safetensors", framework="numpy") as weights:
         words = weights.get_tensor("deberta.embeddings.word_embeddings.weight")
         np.save(target / "words.npy", words.astype(np.float16))
-        model = _Graph(weights, config).build()
-    save_model(model, target / "model.onnx", save_as_external_data=True, location="weights.bin")
+        graph = _Deberta(weights, config)
+        graph.save([graph.build()], target / "model.onnx", "weights.bin")
     for name in ("tokenizer.json", "config.json"):
         shutil.copyfile(source / name, target / name)
 
 
-class _Graph:
+class _Deberta(Graph):
     def __init__(self, weights: Any, config: dict[str, Any]) -> None:
+        super().__init__()
         self.weights = weights
         self.layers: int = config["num_hidden_layers"]
         self.heads: int = config["num_attention_heads"]
         self.width: int = config["hidden_size"]
         self.epsilon: float = config["layer_norm_eps"]
-        self.nodes: list[NodeProto] = []
-        self.constants: list[TensorProto] = []
         table = self.weight("deberta.encoder.rel_embeddings.weight")
         table = (table - table.mean(1, keepdims=True)) / np.sqrt(
             table.var(1, keepdims=True) + self.epsilon
@@ -44,7 +44,11 @@ class _Graph:
             "deberta.encoder.LayerNorm.bias"
         )
 
-    def build(self) -> Any:
+    def build(self) -> str:
+        self.input("words", np.float32, ["tokens", self.width])
+        self.input("buckets", np.int64, ["used"])
+        for name in ("bucket_of", "bucket_of_t"):
+            self.input(name, np.int32, [self.heads, "tokens", "tokens"])
         state = self.norm("words", "deberta.embeddings.LayerNorm")
         for layer in range(self.layers):
             state = self.layer(state, f"deberta.encoder.layer.{layer}", layer == self.layers - 1)
@@ -52,17 +56,7 @@ class _Graph:
             matrix, bias = self.weight(f"{name}.weight"), self.weight(f"{name}.bias")
             state = self.op("Gemm", state, matrix, bias, transB=1)
             state = state if name == "classifier" else self.op("Gelu", state)
-        describe = helper.make_tensor_value_info
-        inputs = [
-            describe("words", TensorProto.FLOAT, ["tokens", self.width]),
-            describe("buckets", TensorProto.INT64, ["used"]),
-            describe("bucket_of", TensorProto.INT32, [self.heads, "tokens", "tokens"]),
-            describe("bucket_of_t", TensorProto.INT32, [self.heads, "tokens", "tokens"]),
-        ]
-        output = describe(state, TensorProto.FLOAT, [1, "labels"])
-        graph = helper.make_graph(self.nodes, "deberta", inputs, [output], self.constants)
-        opsets = [helper.make_opsetid("", 20), helper.make_opsetid("com.microsoft", 1)]
-        return helper.make_model(graph, opset_imports=opsets, ir_version=9)
+        return state
 
     def layer(self, whole: str, name: str, last: bool) -> str:
         """The classifier reads only the first token, so the last layer works out no other."""
@@ -92,9 +86,7 @@ class _Graph:
 
         def dot(left: str, right: str) -> str:
             scale = (3 * size) ** -0.5
-            return self.op(
-                "FusedMatMul", left, right, domain="com.microsoft", transB=1, alpha=scale
-            )
+            return self.op("FusedMatMul", left, right, domain=RUNTIME, transB=1, alpha=scale)
 
         def against_distances(words: str, part: str, index: str) -> str:
             table = self.distances @ self.weight(f"{name}.{part}_proj.weight").T
@@ -121,9 +113,7 @@ class _Graph:
         zero = np.zeros(len(scale), np.int8)
         peak = self.op("ReduceMax", self.op("Abs", state), np.array([1]))
         levelled = self.op("Div", state, peak)
-        product = self.op(
-            "DynamicQuantizeMatMul", levelled, whole, scale, zero, domain="com.microsoft"
-        )
+        product = self.op("DynamicQuantizeMatMul", levelled, whole, scale, zero, domain=RUNTIME)
         return self.op("Add", self.op("Mul", product, peak), bias)
 
     def norm(self, state: str, name: str) -> str:
@@ -132,14 +122,3 @@ class _Graph:
 
     def weight(self, name: str) -> NDArray[np.float32]:
         return np.asarray(self.weights.get_tensor(name), dtype=np.float32)
-
-    def op(self, kind: str, *inputs: str | NDArray[Any], **attributes: Any) -> str:
-        """Add one operation, with arrays among its inputs as constants, and name its output."""
-        names = []
-        for value in inputs:
-            if not isinstance(value, str):
-                self.constants.append(numpy_helper.from_array(value, f"c{len(self.constants)}"))
-            names.append(value if isinstance(value, str) else self.constants[-1].name)
-        output = f"v{len(self.nodes)}"
-        self.nodes.append(helper.make_node(kind, names, [output], **attributes))
-        return output

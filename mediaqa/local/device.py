@@ -1,17 +1,20 @@
-"""Choosing where CTranslate2 runs."""
+"""Where the models run, and on how many cores."""
 
 import ctypes
 import functools
 import logging
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from typing import Any, TypedDict
+from typing import Any, TypedDict, TypeVar
 
 # More threads than this make models of our size slower, not faster.
 _MOST_THREADS = 8
+_LANES = 2
 
+T = TypeVar("T")
 log = logging.getLogger(__name__)
 
 
@@ -28,9 +31,25 @@ def runtime_options() -> RuntimeOptions:
 
     An empty `CUDA_VISIBLE_DEVICES` keeps the work on the CPU.
     """
-    if _cuda_is_usable():
+    if cuda_is_usable():
         return {"device": "cuda", "compute_type": "auto", "intra_threads": cpu_threads()}
     return {"device": "cpu", "compute_type": "int8", "intra_threads": cpu_threads()}
+
+
+def side_by_side(work: Callable[..., T], *arguments: Sequence[Any]) -> list[T]:
+    """Like `map`, in two threads. Our models are too small for one job to keep all cores busy."""
+    if min(len(arguments[0]), cpu_threads()) < _LANES:
+        return list(map(work, *arguments))
+    pool = ThreadPoolExecutor(_LANES)
+    try:
+        return list(pool.map(work, *arguments))
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def threads_per_lane() -> int:
+    """The cores that each of the jobs of `side_by_side` may use."""
+    return max(cpu_threads() // _LANES, 1)
 
 
 @contextmanager
@@ -57,7 +76,7 @@ def cpu_threads() -> int:
 
 
 @functools.cache
-def _cuda_is_usable() -> bool:
+def cuda_is_usable() -> bool:
     """CTranslate2 counts a GPU from the driver alone, and fails later if cuBLAS is missing."""
     import ctranslate2
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from statistics import fmean
 from typing import TypeVar
 
@@ -9,15 +10,15 @@ import numpy as np
 from rapidfuzz import fuzz
 
 from mediaqa.local import artefacts
+from mediaqa.local.device import side_by_side
 from mediaqa.local.packing import Pack, fill_packs, read_packs
-from mediaqa.local.speech import FRAME_SECONDS, RATE, Speech, Stretch
+from mediaqa.local.speech import FRAME_SECONDS, Speech, Stretch
 from mediaqa.local.whisper import Encoded, HeardWord, Whisper
-from mediaqa.media.recording import Recording, Samples
+from mediaqa.media.recording import Recording
 
 _LONGEST_STRETCH_SECONDS = 14
-_BATCH = 4
-_SHORTEST_WINDOW_SECONDS = 10
-_TRAILING_SILENCE_SECONDS = 2
+_BATCH = 8
+_LANGUAGE_CLIPS = 4
 # Sure speech without a word: this much of it inside a stretch, or this much as a whole stretch.
 _HOLE_SECONDS, _BLANK_SECONDS = 1.0, 0.45
 
@@ -49,9 +50,11 @@ def hear(
     prompt = ", ".join(vocabulary) + "." if vocabulary else ""
     for groups in _batches(fill_packs(speech.stretches(_LONGEST_STRETCH_SECONDS))):
         packs = read_packs(recording, groups)
-        encoded = encode_clips(whisper, [pack.samples for pack in packs])
-        language = language or whisper.detect_language(encoded)
-        words |= _first_pass(whisper, packs, encoded, language, prompt)
+        clips = [whisper.encode(pack.samples) for pack in packs]
+        language = language or whisper.detect_language(*clips[:_LANGUAGE_CLIPS])
+        first_pass = partial(_first_pass, whisper, language, prompt)
+        for heard in side_by_side(first_pass, packs, clips):
+            words |= heard
     if language is None:
         return Hearing(None, {}, [])
 
@@ -66,23 +69,14 @@ def hear(
     return Hearing(language, words, unheard)
 
 
-def encode_clips(whisper: Whisper, clips: Sequence[Samples]) -> Encoded:
-    """Encode in the shortest window in which Whisper still knows when to stop."""
-    longest = max(len(clip) for clip in clips) / RATE
-    return whisper.encode(clips, max(longest + _TRAILING_SILENCE_SECONDS, _SHORTEST_WINDOW_SECONDS))
-
-
 def decode_words(
-    whisper: Whisper, encoded: Encoded, language: str, prompt: str = "", *, numerals: bool = True
-) -> list[list[HeardWord]]:
-    """The words of each clip, without loops and without what was made up over noise."""
-    decoded = whisper.decode(encoded, language, prompt=prompt, numerals=numerals)
-    timed = whisper.words(encoded, [clip.tokens for clip in decoded], language)
-    cleaned = [artefacts.drop_soundless_end(artefacts.drop_loops(words)) for words in timed]
-    return [
-        words if words and _is_speech(words, clip.no_speech) else []
-        for words, clip in zip(cleaned, decoded, strict=True)
-    ]
+    whisper: Whisper, clip: Encoded, language: str, prompt: str = "", *, numerals: bool = True
+) -> list[HeardWord]:
+    """A clip's words, without loops and without what was made up over noise."""
+    decoded = whisper.decode(clip, language, prompt=prompt, numerals=numerals)
+    words = whisper.words(clip, decoded.tokens, language)
+    words = artefacts.drop_soundless_end(artefacts.drop_loops(words))
+    return words if words and _is_speech(words, decoded.no_speech) else []
 
 
 def _is_speech(words: Sequence[HeardWord], no_speech: float) -> bool:
@@ -90,22 +84,15 @@ def _is_speech(words: Sequence[HeardWord], no_speech: float) -> bool:
     return fmean(word.confidence for word in words) > min(0.2 + no_speech, 0.8)
 
 
-def _first_pass(
-    whisper: Whisper, packs: list[Pack], encoded: Encoded, language: str, prompt: str
-) -> Words:
-    """Decode a batch, and again in words if it holds numerals that cannot be trusted."""
-    words: Words = {}
-    run_together: set[Stretch] = set()
-    for pack, heard in zip(packs, decode_words(whisper, encoded, language, prompt), strict=True):
-        words |= pack.place(heard)
-        for word in heard:
-            # Digits said with pauses run into one numeral, even across speakers.
-            if any(map(str.isdigit, word.text)) and len(spanned := pack.spanned(word)) > 1:
-                run_together.update(spanned)
-    if run_together:
-        spelled = decode_words(whisper, encoded, language, prompt, numerals=False)
-        for pack, heard in zip(packs, spelled, strict=True):
-            words |= {s: again for s, again in pack.place(heard).items() if s in run_together}
+def _first_pass(whisper: Whisper, language: str, prompt: str, pack: Pack, clip: Encoded) -> Words:
+    """Decode a clip, and again in words if it holds numerals that cannot be trusted."""
+    heard = decode_words(whisper, clip, language, prompt)
+    words = pack.place(heard)
+    # Digits said with pauses run into one numeral, even across speakers.
+    spans = [pack.spanned(word) for word in heard if any(map(str.isdigit, word.text))]
+    if run_together := {stretch for spanned in spans if len(spanned) > 1 for stretch in spanned}:
+        spelled = pack.place(decode_words(whisper, clip, language, prompt, numerals=False))
+        words |= {stretch: spelled[stretch] for stretch in run_together}
     return words
 
 
@@ -113,11 +100,13 @@ def _hear_alone(
     recording: Recording, whisper: Whisper, stretches: set[Stretch], language: str
 ) -> Iterator[tuple[Stretch, list[HeardWord]]]:
     """Hear each stretch with no neighbours to skip to, and no prompt to echo."""
+
+    def alone(pack: Pack) -> Words:
+        return pack.place(decode_words(whisper, whisper.encode(pack.samples), language))
+
     for batch in _batches(sorted(stretches, key=lambda s: (s.start, s.channel or 0))):
-        packs = read_packs(recording, [[stretch] for stretch in batch])
-        encoded = encode_clips(whisper, [pack.samples for pack in packs])
-        for pack, heard in zip(packs, decode_words(whisper, encoded, language), strict=True):
-            yield from pack.place(heard).items()
+        for heard in side_by_side(alone, read_packs(recording, [[stretch] for stretch in batch])):
+            yield from heard.items()
 
 
 def _holes(speech: Speech, stretch: Stretch, words: Sequence[HeardWord]) -> list[Stretch]:

@@ -8,8 +8,9 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from mediaqa.local.onnx_models import open_model
+from mediaqa.local.onnx_models import Model
 from mediaqa.local.store import ModelSpec, ensure
+from mediaqa.local.unigram import Unigram
 
 _MOST_TOKENS = 512
 _MOST_STATEMENT_TOKENS = 192
@@ -44,37 +45,33 @@ class Judge:
     """A DeBERTa entailment model, as `deberta_conversion` writes it."""
 
     def __init__(self, folder: Path) -> None:
-        from tokenizers import Tokenizer
-
         self._config = json.loads((folder / "config.json").read_text(encoding="utf-8"))
-        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        self._tokenizer.no_truncation()
-        self._tokenizer.encode_special_tokens = True  # A "[SEP]" in a call is only text.
+        self._tokenizer = Unigram(folder / "tokenizer.json")
         self._words = np.load(folder / "words.npy", mmap_mode="r")
-        self._model = open_model(folder / "model.onnx", bounded=True)
+        self._model = Model(folder / "model.onnx")
 
     def weigh(self, passage: str, statement: str) -> Odds:
         """How well the statement follows from the passage."""
-        opening, divider = map(self._tokenizer.token_to_id, ("[CLS]", "[SEP]"))
+        opening, divider = self._tokenizer.ids["[CLS]"], self._tokenizer.ids["[SEP]"]
         claimed = self._ids(statement)[:_MOST_STATEMENT_TOKENS]
         given = self._ids(passage)[: _MOST_TOKENS - 3 - len(claimed)]
         ids = [opening, *given, divider, *claimed, divider]
         inputs = {"words": self._words[ids].astype(np.float32), **self._distances(len(ids))}
-        follows, silent, contradicts = self._model.run(None, inputs)[0][0]
+        follows, silent, contradicts = self._model.run(inputs)[0][0]
         return Odds(float(follows - np.logaddexp(silent, contradicts)), float(contradicts - silent))
 
     def is_name(self, word: str) -> bool:
         """Whether a word is mostly written with a capital. The vocabulary is in order of use."""
-        lower, title = (self._tokenizer.token_to_id(f"▁{w}") for w in (word.lower(), word.title()))
+        lower, title = (self._tokenizer.ids.get(f"▁{w}") for w in (word.lower(), word.title()))
         return title is not None and (lower is None or title < lower)
 
     def is_common(self, word: str) -> bool:
         """Whether a word is an everyday one, mostly written without a capital."""
-        known = self._tokenizer.token_to_id(f"▁{word.lower()}") is not None
+        known = self._tokenizer.ids.get(f"▁{word.lower()}") is not None
         return known and not self.is_name(word)
 
     def _ids(self, text: str) -> list[int]:
-        return list(self._tokenizer.encode(text, add_special_tokens=False).ids)
+        return self._tokenizer.encode(text)
 
     def _distances(self, count: int) -> dict[str, NDArray[np.integer]]:
         """Near distances have a bucket each; far ones share buckets on a log scale."""

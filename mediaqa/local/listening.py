@@ -20,7 +20,7 @@ from mediaqa.local.whisper import load_whisper
 from mediaqa.media.recording import Recording
 from mediaqa.results import Finding, Transcript
 
-METHOD_VERSION = 5
+METHOD_VERSION = 6
 """Part of a cached transcript's key. Raise it when the same input would give another result."""
 
 _LEAST_OVERLAP_SECONDS = 0.5

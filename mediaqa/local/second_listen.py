@@ -1,22 +1,20 @@
 """Listening again to a few seconds, to settle which of two wordings was said."""
 
-import math
 from collections.abc import Sequence
 from functools import lru_cache
 
 from mediaqa.errors import InputError
 from mediaqa.local.device import single_threaded_numpy
-from mediaqa.local.hearing import decode_words, encode_clips
+from mediaqa.local.hearing import decode_words
 from mediaqa.local.packing import level
 from mediaqa.local.speech import RATE, speech_probabilities
 from mediaqa.local.turns import join_words
-from mediaqa.local.whisper import FULL_WINDOW_SECONDS, Encoded, Whisper, load_whisper
+from mediaqa.local.whisper import FULL_WINDOW_SECONDS, Encoded, load_whisper
 from mediaqa.media.recording import Recording, Samples
 
 # Word times are inexact, and a clipped first or last sound changes the word.
 _MARGIN_SECONDS = 0.15
 _CLIPS_KEPT = 8
-_MOST_TOKENS = 440
 
 
 class SecondListen:
@@ -39,7 +37,9 @@ class SecondListen:
         """
         whisper = load_whisper(self._asr)
         encoded, language = self._encode(start, end, channel)
-        return [_log_probability(whisper, encoded, wording, language) for wording in wordings]
+        # Without a closing mark, a wording would always beat any that goes on from it.
+        closed = [text + "." * text[-1:].isalnum() for text in map(str.strip, wordings)]
+        return whisper.log_probabilities(encoded, closed, language)
 
     def hear(self, start: float, end: float, *, channel: int | None = None, hint: str = "") -> str:
         """What these seconds say with nothing around them. A `hint` holds words to expect."""
@@ -47,7 +47,7 @@ class SecondListen:
         if not len(sound) or speech_probabilities(sound).max() < 0.3:
             return ""
         encoded, language = self._encode(start, end, channel)
-        words = decode_words(load_whisper(self._asr), encoded, language, hint)[0]
+        words = decode_words(load_whisper(self._asr), encoded, language, hint)
         return join_words(words, language)
 
     def _read(self, start: float, end: float, channel: int | None) -> Samples:
@@ -62,17 +62,7 @@ class SecondListen:
     @single_threaded_numpy()
     def _encode_clip(self, start: float, end: float, channel: int | None) -> tuple[Encoded, str]:
         whisper = load_whisper(self._asr)
-        encoded = encode_clips(whisper, [self._read(start, end, channel)])
+        encoded = whisper.encode(self._read(start, end, channel))
         if self._language is None:
             return encoded, whisper.detect_language(encoded)
         return encoded, whisper.check_language(self._language)
-
-
-def _log_probability(whisper: Whisper, encoded: Encoded, wording: str, language: str) -> float:
-    # Without a closing mark, a wording would always beat any that goes on from it.
-    closed = wording.strip() + ("." if wording.strip()[-1:].isalnum() else "")
-    tokens = whisper.tokens(closed)
-    if len(tokens) > _MOST_TOKENS:
-        return -math.inf  # No clip holds so many words.
-    probabilities = whisper.token_probabilities(encoded, tokens, language)
-    return sum(math.log(max(probability, 1e-30)) for probability in probabilities)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from mediaqa.local.whisper_conversion import Weights
+from mediaqa.local.whisper.conversion import Weights
 
 
 def convert_t5(source: Path, target: Path) -> None:

@@ -7,7 +7,7 @@ from rapidfuzz import fuzz
 
 from mediaqa.local import voice
 from mediaqa.local.device import single_threaded_numpy
-from mediaqa.local.hearing import decode_words, encode_clips
+from mediaqa.local.hearing import decode_words
 from mediaqa.local.listening import ListenOptions
 from mediaqa.local.packing import level
 from mediaqa.local.speech import RATE
@@ -49,12 +49,12 @@ def hear(
     """The words of a fitted line, with nothing to hint at them, timed from its start."""
     whisper = load_whisper(listening.asr)
     clip = level(resampled(mix(sound), rate, RATE))[: (FULL_WINDOW_SECONDS - 2) * RATE]
-    encoded = encode_clips(whisper, [clip])
+    encoded = whisper.encode(clip)
     language = "en"
     if line.clip:
         given = listening.language
         language = whisper.check_language(given) if given else whisper.detect_language(encoded)
-    heard = decode_words(whisper, encoded, language)[0]
+    heard = decode_words(whisper, encoded, language)
     words = tuple(
         Word(text=w.text.strip(), start=w.start, end=w.end, confidence=w.confidence) for w in heard
     )

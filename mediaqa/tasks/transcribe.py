@@ -4,7 +4,7 @@ from dataclasses import asdict
 
 from mediaqa.local import diarizer
 from mediaqa.local.listening import METHOD_VERSION, ListenOptions, listen
-from mediaqa.local.whisper_models import whisper_spec
+from mediaqa.local.whisper.models import whisper_spec
 from mediaqa.media.recording import Recording
 from mediaqa.results import Finding, Transcript
 from mediaqa.storage import cache

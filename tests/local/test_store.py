@@ -14,8 +14,8 @@ from huggingface_hub import constants
 from mediaqa.errors import InputError, ModelError
 from mediaqa.local.store import ModelSpec, ensure, is_ready
 from mediaqa.local.whisper import load_whisper
-from mediaqa.local.whisper_conversion import convert_whisper
-from mediaqa.local.whisper_models import whisper_folder, whisper_spec
+from mediaqa.local.whisper.conversion import convert_whisper
+from mediaqa.local.whisper.models import whisper_folder, whisper_spec
 
 FILES = {"config.json": b'{"model_type": "bert"}', "onnx/model.onnx": bytes(range(256)) * 24_000}
 SPEC = ModelSpec("example", "acme/example", tuple(FILES), optional_files=("absent.txt",))

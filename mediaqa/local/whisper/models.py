@@ -1,12 +1,15 @@
 """From an `--asr` value to a folder that holds Whisper in CTranslate2 form."""
 
 import hashlib
+import logging
 import re
 from pathlib import Path
 
-from mediaqa.errors import InputError
+from mediaqa.errors import InputError, ModelError
+from mediaqa.local.device import cuda_is_usable
 from mediaqa.local.store import ModelSpec, ensure
-from mediaqa.local.whisper_conversion import convert_whisper
+from mediaqa.local.whisper.conversion import convert_whisper
+from mediaqa.local.whisper.weights import read_weights
 
 _FILES = ("config.json", "generation_config.json", "tokenizer.json", "model.safetensors")
 _CTRANSLATE2_FILES = ("model.bin", "vocabulary.json", "vocabulary.txt")
@@ -25,6 +28,8 @@ _OPENAI_MODELS: dict[str, tuple[int, str | None]] = {
     "medium.en": (3060, None),
 }
 _ALIASES = {"large": "large-v3", "turbo": "large-v3-turbo"}
+
+log = logging.getLogger(__name__)
 
 
 def whisper_spec(name: str) -> ModelSpec:
@@ -56,6 +61,27 @@ def whisper_folder(name: str) -> Path:
     if isinstance(spec.repo, Path) and (spec.repo / "model.bin").is_file():
         return spec.repo
     return ensure(spec)
+
+
+def cpu_graphs(folder: Path) -> Path | None:
+    """The ONNX graphs of the model in a folder, made once. `None` if CTranslate2 is to run it."""
+    weights = read_weights(folder / "model.bin")
+    if "decoder/projection/weight_scale" not in weights or cuda_is_usable():
+        return None
+    # Any training changes the scales, and they are small enough to read on every start.
+    scales = b"".join(array.tobytes() for name, array in weights.items() if "_scale" in name)
+    name = f"whisper-onnx-{hashlib.sha256(scales).hexdigest()[:12]}"
+    try:
+        return ensure(ModelSpec(name, folder, (), 0, _convert_to_onnx))
+    except ModelError as error:
+        log.warning("%s Until then, listening takes twice as long.", error)
+        return None
+
+
+def _convert_to_onnx(source: Path, target: Path) -> None:
+    from mediaqa.local.whisper.onnx_conversion import convert
+
+    convert(source, target)
 
 
 def _size(name: str) -> str | None:
