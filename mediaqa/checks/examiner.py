@@ -10,7 +10,7 @@ from mediaqa.checks.call import UNSURE_WORD, Call
 from mediaqa.checks.details import Details, compare_details
 from mediaqa.checks.disputes import settle
 from mediaqa.checks.ear import Ear
-from mediaqa.checks.meaning import SURE, Reader, Reading
+from mediaqa.checks.meaning import FOREIGN, SURE, Reader, Reading
 from mediaqa.checks.mismatch import Mismatch, Settlement
 from mediaqa.checks.outcome import Outcome, probability
 from mediaqa.checks.passages import Index
@@ -23,7 +23,7 @@ from mediaqa.text.extraction import find_values, in_figures
 from mediaqa.text.words import NEGATION, words_of
 
 _MOST_MISHEARD = 2
-_FAMILIAR, _FOREIGN = 0.3, 0.5
+_FAMILIAR = 0.3
 _GARBLED_TURN = 0.6
 # Nats by which a guided second hearing may trail the first, to replace it or to cast doubt on it.
 _AS_LIKELY, _POSSIBLE = -1.5, -6.0
@@ -221,7 +221,7 @@ def _leaning(reading: Reading) -> Verdict:
         uneasy = follows < 5 and contradicts > (0.8 if reading.is_long else 1.8)
         return "unclear" if uneasy else "supported"
     # A call can hardly deny what it has no words about.
-    foreign = reading.search.novelty > _FOREIGN and follows < -SURE
+    foreign = reading.search.novelty > FOREIGN and follows < -SURE
     if contradicts > (SURE if foreign else 1) and follows < (SURE if reading.is_long else 0):
         return "contradicted"
     # A long paraphrase of things that are all in the call often only adds a gloss.

@@ -2,11 +2,13 @@
 
 import functools
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from mediaqa.checks.call import Call, Edits
 from mediaqa.checks.evidence import rank_evidence
+from mediaqa.checks.gist import left_out
+from mediaqa.checks.mentions import Place
 from mediaqa.checks.passages import Index, Search
 from mediaqa.checks.wording import FURTHER_HELP, clauses_of
 from mediaqa.local.judge import Judge
@@ -16,6 +18,11 @@ SURE = 3.5
 """Log odds from which a statement is taken to follow, without reading further."""
 BEYOND_DOUBT = 5.5
 _LONG_STATEMENT = 20
+FOREIGN = 0.5
+"""The share of a statement without a counterpart in the call, from which it seems made up."""
+_FLATLY = 7.0
+_WORTH_CUTTING = 0.75
+_GIST_HANDICAP = 1.5
 _NEAR_WORDS, _WIDE_WORDS = 35, 150
 _ANYTHING_ELSE = re.compile(r"\banything (?:else|more)\b", re.IGNORECASE)
 _ASKS_FOR_MORE = re.compile(
@@ -35,6 +42,8 @@ class Reading:
     passage: str
     follows: float
     contradicts: float
+    handicap: float = 0.0
+    """Added to `follows`: the judge trusts a few bare sentences less than the same in context."""
 
     @property
     def is_long(self) -> bool:
@@ -50,7 +59,9 @@ class Reading:
 class Reader:
     """Shows the judge a few turns of a call at first, and more if those do not settle it."""
 
-    def __init__(self, index: Index, judge: Judge) -> None:
+    def __init__(self, index: Index, judge: Judge, *, hasty: bool = True) -> None:
+        """Unless `hasty`, no reading is cut short."""
+        self._hasty = hasty
         self.index = index
         self.call = index.call
         self.judge = judge
@@ -76,26 +87,50 @@ class Reader:
         """One reading, of the nearest turns only unless `words` asks for more."""
         search = self.index.search(statement)
         turns = search.select(words or _NEAR_WORDS + len(statement.split()), among)
-        own_labels = self.call.uses_labels(statement)
-        passage = (
-            _roles(self.call, statement) if own_labels else _names(self.call, statement, edits)
-        )
-        passage += self.call.passage(turns, edits, own_labels=own_labels)
-        if FURTHER_HELP.search(statement) and _closing_turn(self.call) in turns:
-            passage += " The agent offered further help, but the customer needed nothing else."
-        odds = self.weigh(passage, statement)
-        return Reading(statement, search, tuple(turns), passage, odds.follows, odds.contradicts)
+        return self._reading(statement, search, turns, self._passage(statement, turns, edits))
 
     def reread(self, reading: Reading, statement: str, passage: str | None = None) -> Reading:
         """The same turns held against another statement."""
         odds = self.weigh(passage or reading.passage, statement)
-        return replace(
-            reading, statement=statement, follows=odds.follows, contradicts=odds.contradicts
+        follows = odds.follows + reading.handicap
+        return replace(reading, statement=statement, follows=follows, contradicts=odds.contradicts)
+
+    def _passage(
+        self, statement: str, turns: Sequence[int], edits: Edits, without: Iterable[Place] = ()
+    ) -> str:
+        call, own_labels = self.call, self.call.uses_labels(statement)
+        passage = _roles(call, statement) if own_labels else _names(call, statement, edits)
+        passage += call.passage(
+            turns, {**edits, **dict.fromkeys(without, "")}, own_labels=own_labels
         )
+        if FURTHER_HELP.search(statement) and _closing_turn(call) in turns:
+            passage += " The agent offered further help, but the customer needed nothing else."
+        return passage
+
+    def _reading(
+        self, statement: str, search: Search, turns: Sequence[int], passage: str
+    ) -> Reading:
+        odds = self.weigh(passage, statement)
+        return Reading(statement, search, tuple(turns), passage, odds.follows, odds.contradicts)
+
+    def _gist(self, statement: str, edits: Edits, among: Collection[int] | None) -> Reading | None:
+        """A reading of only the key sentences, if they are few and leave no doubt."""
+        search = self.index.search(statement)
+        if not self._hasty or search.novelty >= FOREIGN:
+            return None
+        turns = search.select(_NEAR_WORDS + len(statement.split()), among)
+        passage = self._passage(statement, turns, edits, left_out(search, turns))
+        whole = self._passage(statement, turns, edits)
+        if len(passage + statement) > _WORTH_CUTTING * len(whole + statement):
+            return None
+        gist = self._reading(statement, search, turns, passage)
+        if gist.follows < SURE or gist.contradicts > 1:
+            return None
+        return replace(gist, follows=gist.follows + _GIST_HANDICAP, handicap=_GIST_HANDICAP)
 
     def _widening(self, statement: str, edits: Edits, among: Collection[int] | None) -> Reading:
-        near = self.glance(statement, edits, among)
-        if near.follows >= SURE:
+        near = self._gist(statement, edits, among) or self.glance(statement, edits, among)
+        if near.follows >= SURE or (self._hasty and _is_hopeless(near)):
             return near
         wide = self.glance(statement, edits, among, _WIDE_WORDS + 2 * len(statement.split()))
         if near.follows < -SURE < SURE < near.contradicts and wide.follows < BEYOND_DOUBT:
@@ -103,6 +138,12 @@ class Reader:
             wide = replace(wide, follows=min(wide.follows, SURE / 2))
         denies = wide.follows < 0 < wide.contradicts
         return wide if denies or wide.follows > near.follows else near
+
+
+def _is_hopeless(near: Reading) -> bool:
+    """Whether more turns could not help: the call has no words for it, or flatly denies it."""
+    foreign = near.search.novelty > FOREIGN and near.contradicts < -SURE
+    return near.follows < -_FLATLY and (foreign or near.contradicts > _FLATLY) and not near.is_long
 
 
 def _names(call: Call, statement: str, edits: Edits) -> str:

@@ -1,13 +1,15 @@
 """Find the turns of a call that a statement is about."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mediaqa.checks.call import Call
+from mediaqa.checks.mentions import Place
 from mediaqa.checks.wording import search_terms
 from mediaqa.local.retrieval import embed
 from mediaqa.text.extraction import find_values
@@ -37,6 +39,10 @@ class Search:
     """For each word and value of the statement, how well each turn holds it, from 0 to 1."""
     weights: Scores
     """Of each word and value: rarer ones count for more. They add up to 1."""
+    given: Scores
+    """For each of them, 1 if it names a party, which the judge is told in any case."""
+    matches_in: Callable[[Place], Scores]
+    """As `matches`, for part of a turn."""
 
     @property
     def relevance(self) -> Scores:
@@ -111,6 +117,7 @@ class Index:
             for word in content_words(text):
                 holders.setdefault(word, []).append(turn)
         self._holders = list(holders.values())
+        self._numbers = {word: number for number, word in enumerate(holders)}
         self._stems = np.array([stem(word) for word in holders], dtype=object)
         self._words = embed(holders)
         self._party_names = {word for name, _ in call.names.values() for word in words_of(name)}
@@ -124,21 +131,35 @@ class Index:
         query, terms = search_terms(statement, bare)
         count = len(self.call.turns)
         matches = np.zeros((len(terms) + len(values), count), np.float32)
-        for row, term in zip(matches, terms, strict=False):
-            near = (self._words @ embed([term])[0] - _UNRELATED) / (_SYNONYM - _UNRELATED)
-            near = np.where(self._stems == stem(term), 1, np.minimum(near, 0.9))
+        nearness = (embed(terms) @ self._words.T - _UNRELATED) / (_SYNONYM - _UNRELATED)
+        nearness = nearness.clip(0, 0.9).astype(np.float32)
+        for row, near, term in zip(matches, nearness, terms, strict=False):
+            near[self._stems == stem(term)] = 1
             for word in np.flatnonzero(near > 0):
                 row[self._holders[word]] = np.maximum(row[self._holders[word]], near[word])
-        for row, value in zip(matches[len(terms) :], values, strict=True):
-            row[[mention.turn for mention in self.call.mentions_of(value)]] = 1
+        said = [[m.places[0] for m in self.call.mentions_of(value)] for value in values]
+        for row, places in zip(matches[len(terms) :], said, strict=True):
+            row[[place.turn for place in places]] = 1
         weights = np.log1p(count / np.maximum((matches**2).sum(1), 1))
         weights[len(terms) :] *= _VALUE_WEIGHT
-        weights[[row for row, term in enumerate(terms) if term in self._party_names]] *= (
-            _NAME_WEIGHT
+        given = np.array(
+            [t in self._party_names for t in terms] + [False] * len(values), np.float32
         )
+        weights[given > 0] *= _NAME_WEIGHT
         vector = embed([query])[0]
         likeness = np.maximum(self._turns @ vector, self._exchanges @ vector - 0.03)
         if _ABOUT_THE_CALL.search(statement):
             opening = [t for t in range(count) if self.call.role_at(t) == "customer"][:1]
             likeness[[turn for turn in opening if turn < _OPENING_TURNS]] += 0.15
-        return Search(self.call, likeness, matches, weights / max(weights.sum(), 1e-9))
+        weights /= max(weights.sum(), 1e-9)
+        matches_in = partial(self._matches_in, nearness, said)
+        return Search(self.call, likeness, matches, weights, given, matches_in)
+
+    def _matches_in(self, nearness: Scores, said: list[list[Place]], part: Place) -> Scores:
+        words = content_words(self.call.written(part.turn, span=slice(part.start, part.end)))
+        columns = [self._numbers[word] for word in words if word in self._numbers]
+        values = [
+            any(p.turn == part.turn and part.start <= p.start < part.end for p in places)
+            for places in said
+        ]
+        return np.concatenate([nearness[:, columns].max(1, initial=0), values], dtype=np.float32)
