@@ -1,6 +1,6 @@
 """Score `mediaqa.check` on a labelled set of summaries.
 
-    python benchmarks/claims.py SET.jsonl [--data FOLDER] [--mono] [--noise DB] [-v]
+    python benchmarks/claims.py SET.jsonl [--data FOLDER] [--mono] [--rough KIND] [-v]
 
 A row has an `id`, `claims` (each with `text`, `label` and `evidence` spans), and a `recording` or a
 `transcript`, which is looked for beside the set and then in FOLDER. A line of a summary takes the
@@ -22,19 +22,16 @@ import json
 import os
 import re
 import tempfile
-import wave
 from collections import defaultdict
 from pathlib import Path
 from statistics import fmean
 
-import numpy as np
+from rough import KINDS, roughened
 
 import mediaqa
-from mediaqa.media.recording import open_recording
 from mediaqa.results import FLAGS
 
 WORST_FIRST = [*FLAGS, "unclear", "assumed", "supported", "skipped"]
-RATE = 8000
 
 
 def points_at(found, spans, slack):
@@ -48,29 +45,16 @@ def names(lost, detail, slack):
     return points_at(lost, detail["evidence"], slack) and any(key in text for key in detail["keys"])
 
 
-def with_noise(path, decibels, folder):
-    """A mono copy with seeded hiss, that many decibels below the median level of the speech."""
-    recording = open_recording(path)
-    sound = recording.read(0, recording.duration, rate=RATE)
-    power = (sound[: len(sound) // 160 * 160].reshape(-1, 160) ** 2).mean(1)
-    speech = np.median(power[power > power.max() / 300])
-    white = np.random.default_rng(0).standard_normal(len(sound))
-    noise = np.convolve(white, 0.7 ** np.arange(16), "same")
-    sound = sound + noise * np.sqrt(speech / noise.var() / 10 ** (decibels / 10))
-    with wave.open(str(folder / path.name), "wb") as file:
-        file.setparams((1, 2, RATE, 0, "NONE", ""))
-        file.writeframes((sound.clip(-1, 1) * 32767).astype("<i2").tobytes())
-    return folder / path.name
-
-
 def check(case, args, scratch):
     def locate(name):
         return name and next(f / name for f in (args.set.parent, args.data) if (f / name).exists())
 
     recording = case.get("recording")
     recording = locate(recording.replace(".stereo", ".mono") if args.mono else recording)
-    if args.noise is not None:
-        recording = with_noise(recording, args.noise, scratch)
+    if args.rough:
+        recording, moved = roughened(recording, args.rough, scratch)
+        for labelled in [*case["claims"], *case.get("lost", [])]:
+            labelled["evidence"] = [[*map(moved, span)] for span in labelled.get("evidence") or []]
     return mediaqa.check(
         recording,
         "\n".join(claim["text"] for claim in case["claims"]),
@@ -85,7 +69,7 @@ def main(scratch):
     parser.add_argument("set", type=Path)
     parser.add_argument("--data", type=Path, default=Path())
     parser.add_argument("--mono", action="store_true", help="use NAME.mono.wav for NAME.stereo.wav")
-    parser.add_argument("--noise", type=float, metavar="DB", help="add noise to mono recordings")
+    parser.add_argument("--rough", choices=KINDS, help="worsen mono recordings first")
     parser.add_argument("-v", "--verbose", action="store_true", help="print each miss")
     args = parser.parse_args()
     figures, credit = defaultdict(list), {True: [], False: []}
