@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from mediaqa.errors import InputError, ModelError
+from mediaqa.errors import InputError, ModelError, missing_extra
 from mediaqa.local.download import one_line, quiet_hub
 from mediaqa.local.speaker_turns import Diarization, Turn
 from mediaqa.local.speech import RATE
@@ -102,10 +102,7 @@ def _load(source: str | Path) -> Any:
         from pyannote.audio import Pipeline
         from pyannote.audio.pipelines import SpeakerDiarization
     except (ImportError, OSError, RuntimeError, AttributeError) as error:
-        raise ModelError(
-            f"--diarizer pyannote needs pyannote.audio, which cannot be loaded ({one_line(error)})."
-            ' In mediaqa\'s folder, run: pip install ".[pyannote]"'
-        ) from error
+        raise missing_extra("pyannote", "--diarizer pyannote", one_line(error)) from error
     try:
         pipeline = Pipeline.from_pretrained(source)
     except Exception as error:  # The hub, YAML and torch each have errors of their own.

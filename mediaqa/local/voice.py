@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from mediaqa.errors import ModelError
+from mediaqa.errors import missing_extra
 from mediaqa.local.onnx_models import open_model
 from mediaqa.local.store import ModelSpec, ensure
 from mediaqa.media.recording import Samples
@@ -60,7 +60,7 @@ def trimmed(sound: Samples) -> Samples:
 @functools.cache
 def _load(voice: str) -> Any:
     if not can_speak():
-        raise ModelError("Speaking needs the voice extra. Run: pip install 'mediaqa[voice]'")
+        raise missing_extra("voice", "Speaking a needle")
     from piper import PiperConfig, PiperVoice
 
     model, config = (ensure(VOICES[voice]) / name for name in VOICES[voice].files)

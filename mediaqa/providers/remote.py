@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
-from mediaqa.errors import InputError, MediaQAError, ModelError
+from mediaqa.errors import InputError, MediaQAError, ModelError, missing_extra
 from mediaqa.media.uploads import Form, upload_copy
 from mediaqa.providers import watching
 from mediaqa.providers.failures import QuotaError
@@ -139,9 +139,7 @@ class RemoteProvider:
         try:
             return import_module(package)
         except ImportError:
-            raise ModelError(
-                f"{self.name} needs the {package} package. Run: pip install 'mediaqa[{package}]'"
-            ) from None
+            raise missing_extra(package, self.name) from None
 
     @contextmanager
     def copy(self, media: Media, form: Form, fps: float = 1) -> Iterator[Path]:

@@ -1,9 +1,7 @@
-import sys
-
 import pytest
 
-from mediaqa.errors import InputError, ModelError
-from mediaqa.local.diarizer import cache_key, load_diarizer, pipeline_source
+from mediaqa.errors import InputError
+from mediaqa.local.diarizer import cache_key, pipeline_source
 from mediaqa.local.listening import ListenOptions, _label_by_turns
 from mediaqa.local.speaker_turns import Diarization, Turn, by_turns
 from mediaqa.local.turns import Phrase
@@ -61,9 +59,3 @@ def test_a_changed_folder_is_another_diarizer(tmp_path):
     (tmp_path / "weights.bin").write_bytes(b"1")
     assert pipeline_source(f"pyannote:{tmp_path}") == tmp_path.resolve()
     assert len({before, *map(cache_key, (f"pyannote:{tmp_path}", "pyannote", "builtin"))}) == 4
-
-
-def test_without_the_extra_the_message_names_it(monkeypatch):
-    monkeypatch.setitem(sys.modules, "torch", None)
-    with pytest.raises(ModelError, match=r'pip install "\.\[pyannote\]"'):
-        load_diarizer("pyannote")

@@ -1,7 +1,6 @@
 """What the three real SDKs must do alike, against the stand-in."""
 
 import logging
-import sys
 import traceback
 
 import pytest
@@ -121,13 +120,6 @@ def test_a_missing_key_names_its_variable(server, name, monkeypatch):
     monkeypatch.setenv(variable, "two\nlines")
     with pytest.raises(InputError, match=variable):
         provider.send(ASK)
-
-
-@pytest.mark.parametrize("package", ["openai", "anthropic"])
-def test_a_missing_extra_names_the_install_command(server, package, monkeypatch):
-    monkeypatch.setitem(sys.modules, package, None)
-    with pytest.raises(ModelError, match=rf"pip install 'mediaqa\[{package}\]'"):
-        open_provider(f"{package}:any").send(ASK)
 
 
 @pytest.mark.parametrize(

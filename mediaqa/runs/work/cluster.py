@@ -13,7 +13,7 @@ from concurrent.futures import Future
 from contextlib import suppress
 from typing import Any
 
-from mediaqa.errors import InputError, ModelError
+from mediaqa.errors import InputError, ModelError, missing_extra
 from mediaqa.runs.work.pools import Pace
 from mediaqa.runs.work.process import WorkerProcess
 
@@ -38,7 +38,7 @@ class ClusterPool:
         try:
             from distributed import Client
         except ImportError:
-            raise InputError("--cluster needs Dask. Run: pip install 'mediaqa[cluster]'") from None
+            raise missing_extra("cluster", "--cluster") from None
         try:
             self._client: Any = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError, TypeError) as error:
