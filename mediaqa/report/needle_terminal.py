@@ -34,5 +34,4 @@ def print_needle(result: NeedleResult, console: Console) -> None:
         page.line((remark, "dim"))
     if result.gate:
         console.print()
-        outcome = ("PASSED", "bold green") if result.passed else ("FAILED", "bold red")
-        page.line(result.gate, lead=[outcome, "  "])
+        page.outcome(bool(result.passed), result.gate)

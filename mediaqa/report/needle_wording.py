@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from mediaqa.needle_results import Cell, Conclusion, Condition, NeedleResult, Outcome, Rate
+from mediaqa.report import wording
 from mediaqa.report.overview import file_name
-from mediaqa.report.wording import counted
 
 UNSCORED: dict[Outcome, str] = {"failed": "failed", "too-long": "too long", "unheard": "unheard"}
 
@@ -20,7 +20,8 @@ def length_name(length: float, unit: str) -> str:
 
 
 def percent(share: float | None) -> str:
-    return "-" if share is None else f"{share:.0%}"
+    """In whole points, since a cell has few trials."""
+    return wording.percent(share, digits=0)
 
 
 def interval(rate: Rate) -> str:
@@ -88,7 +89,7 @@ def about(result: NeedleResult) -> str:
     parts = [
         file_name(str(given)) if given else "a generated call",
         "needles on screen" if result.settings.get("on_screen") else None,
-        counted(len(result.trials), "trial"),
+        wording.counted(len(result.trials), "trial"),
         f"seed {result.settings.get('seed')}",
     ]
     return ", ".join(filter(None, parts))
@@ -100,7 +101,7 @@ def remarks(result: NeedleResult) -> list[str]:
     if result.replaced:
         why = "the local listener could not make out"
         why = "were in the text already" if result.unit == "tokens" else why
-        found.append(f"Replaced: {counted(result.replaced, 'needle')} that {why}.")
+        found.append(f"Replaced: {wording.counted(result.replaced, 'needle')} that {why}.")
     errors: dict[tuple[str, Outcome], str] = {}
     for trial in result.trials:
         if trial.error:

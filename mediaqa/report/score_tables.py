@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from mediaqa.report.overview import file_name
-from mediaqa.report.wording import counted
+from mediaqa.report.wording import counted, percent
 from mediaqa.score_results import (
     Comparison,
     DiarizationRate,
@@ -41,13 +41,6 @@ class Row(NamedTuple):
     interval: str
     thirds: tuple[str, ...]
     detail: str
-
-
-def percent(rate: float | None) -> str:
-    """One error in a long transcript must not read as none."""
-    if rate is None:
-        return _NOTHING
-    return "<0.1%" if 0 < rate < 0.0005 else f"{rate:.1%}"
 
 
 def short_names(result: ScoreResult) -> dict[str, str]:

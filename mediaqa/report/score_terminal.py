@@ -33,9 +33,8 @@ def print_score(result: ScoreResult, console: Console) -> None:
         console.print()
     for each in (result, *result.others):
         for gate in each.gates:
-            outcome = ("PASSED", "bold green") if gate.passed else ("FAILED", "bold red")
             whose = f"{names[each.hypothesis]}: " if result.others else ""
-            page.line(whose, tables.gate_line(gate), lead=[outcome, "  "])
+            page.outcome(gate.passed, whose + tables.gate_line(gate))
 
 
 def _print_hypothesis(page: Page, result: ScoreResult) -> None:

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from rich.console import Console
 
 from mediaqa.report.html import render_call
-from mediaqa.report.terminal import Page, about
+from mediaqa.report.terminal import UNDER_OUTCOME, Page, about
 from mediaqa.report.timeline import Mark
-from mediaqa.report.wording import clock_range, counted
+from mediaqa.report.wording import clock_range, counted, percent
 from mediaqa.results import Fault, Sample, SpotcheckResult
 from mediaqa.segments import Segment, Span
 
@@ -40,10 +40,9 @@ class View:
 def print_spotcheck(result: SpotcheckResult, console: Console) -> None:
     """Print the outcome, each finding with what was heard there, and what was not checked."""
     page, view = Page(console), _view(result)
-    outcome = ("PASSED", "bold green") if result.passed else ("FAILED", "bold red")
-    page.line((view.headline + ".", "bold"), lead=[outcome, "  "])
-    page.line((about(result), "dim"), lead=[" " * 8])
-    page.line(view.sample or "", lead=[" " * 8])
+    page.outcome(result.passed, view.headline + ".")
+    page.line((about(result), "dim"), lead=[UNDER_OUTCOME])
+    page.line(view.sample or "", lead=[UNDER_OUTCOME])
     page.heading("Findings", view.cards)
     for number, card in enumerate(view.cards, 1):
         fault = card.fault
@@ -121,9 +120,10 @@ def _sample(sample: Sample, result: SpotcheckResult) -> str:
     seconds = sum(passage.end - passage.start for passage in sample.passages)
     share = seconds / result.recording.duration if result.recording else 0
     text = (
-        f"Error rate {sample.rate:.0%} (95% interval {sample.low:.0%} to {sample.high:.0%}): "
+        f"Error rate {percent(sample.rate)} "
+        f"(95% interval {percent(sample.low)} to {percent(sample.high)}): "
         f"a fault in {sample.faulty} of {counted(len(sample.passages), 'passage')}, "
-        f"which are {share:.0%} of the recording (seed {sample.seed})."
+        f"which are {percent(share)} of the recording (seed {sample.seed})."
     )
     clock = any(fault.code in ("offset", "drift") for fault in result.findings)
     return text + " An offset or drift is not counted in the rate." * clock

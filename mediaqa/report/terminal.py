@@ -24,6 +24,7 @@ _STYLES = {
     "wrong-value": "red",
     "not-in-call": "dim",
 }
+UNDER_OUTCOME = " " * len("PASSED  ")
 _INDENT = " " * 5
 _MAX_WIDTH = 110
 _MIN_TEXT_WIDTH = 10
@@ -37,13 +38,12 @@ def print_check(result: CheckResult, console: Console) -> None:
     """Print the outcome, then the claims from the worst to the best, then what was left out."""
     page = Page(console)
     view = overview(result)
-    outcome = ("PASSED", "bold green") if result.passed else ("FAILED", "bold red")
-    page.line((view.headline + ".", "bold"), lead=[outcome, "  "])
+    page.outcome(result.passed, view.headline + ".")
     counts = [f"{count} {wording.VERDICTS[verdict]}" for verdict, count in view.counts.items()]
     if result.lost:
         counts.append(wording.counted(len(result.lost), "lost detail"))
-    page.line(", ".join(counts), lead=[" " * 8])
-    page.line((about(result), "dim"), lead=[" " * 8])
+    page.line(", ".join(counts), lead=[UNDER_OUTCOME])
+    page.line((about(result), "dim"), lead=[UNDER_OUTCOME])
 
     for title, claims in (("Problems", view.problems), ("Unclear: listen to these", view.unclear)):
         page.heading(title, claims)
@@ -106,6 +106,10 @@ class Page:
 
     def __init__(self, console: Console) -> None:
         self.console = console
+
+    def outcome(self, passed: bool, sentence: str) -> None:
+        word = ("PASSED", "bold green") if passed else ("FAILED", "bold red")
+        self.line((sentence, "bold"), lead=[word, "  "])
 
     def heading(self, title: str, items: Sequence[object]) -> None:
         if items:

@@ -56,6 +56,18 @@ def counted(count: int, noun: str) -> str:
     return f"{count} {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
+def percent(share: float | None, digits: int = 1) -> str:
+    """A share from 0 to 1. One error among many never reads as none, nor one miss as all."""
+    if share is None:
+        return "-"
+    step = 10**-digits / 100
+    if 0 < share <= step / 2:
+        return f"<{step:.{digits}%}"
+    if 1 - step / 2 <= share < 1:
+        return f">{1 - step:.{digits}%}"
+    return f"{share:.{digits}%}"
+
+
 def source_of(quote: Segment) -> str:
     """Who or what a quote comes from; empty when that is unknown."""
     if quote.source == "seen":

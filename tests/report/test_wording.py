@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mediaqa.formats.times import clock
-from mediaqa.report.wording import clock_range, printable
+from mediaqa.report.wording import clock_range, percent, printable
 
 
 @pytest.mark.parametrize(
@@ -30,3 +30,20 @@ def test_control_codes_are_spelled_out_and_joiners_stay():
 @given(st.text(st.characters(categories=["Cc", "Cs", "Cf", "Zl", "Zp", "L"])))
 def test_any_text_becomes_one_line_without_controls(text):
     assert not {unicodedata.category(c) for c in printable(text)} & {"Cc", "Cs", "Zl", "Zp"}
+
+
+@pytest.mark.parametrize(
+    ("share", "digits", "shown"),
+    [
+        (0, 1, "0.0%"),
+        (0.0004, 1, "<0.1%"),
+        (0.2, 1, "20.0%"),
+        (0.9996, 1, ">99.9%"),
+        (1.5, 1, "150.0%"),
+        (0.997, 0, ">99%"),
+        (1, 0, "100%"),
+        (None, 1, "-"),
+    ],
+)
+def test_a_share_is_never_rounded_to_none_or_all(share, digits, shown):
+    assert percent(share, digits) == shown

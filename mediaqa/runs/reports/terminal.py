@@ -5,7 +5,7 @@ from rich.table import Table
 from rich.text import Text
 
 from mediaqa.report.answers import described
-from mediaqa.report.terminal import Page
+from mediaqa.report.terminal import UNDER_OUTCOME, Page
 from mediaqa.report.wording import counted, printable
 from mediaqa.runs.reports.sections import Cell, Section, headline, sections
 from mediaqa.runs.results import RunEstimate, RunResult
@@ -44,9 +44,9 @@ def print_run(result: RunResult, console: Console) -> None:
     for case in behind:
         page.line((case.id, "bold"), f": {case.headline}")
     console.print()
-    outcome = ("PASSED", "bold green") if result.passed else ("FAILED", "bold red")
-    page.line((headline(result) + ".", "bold"), lead=[outcome, "  "])
-    page.line(", ".join(f"{n:,} {status}" for status, n in result.counts.items()), lead=[" " * 8])
+    page.outcome(result.passed, headline(result) + ".")
+    counts = (f"{count:,} {status}" for status, count in result.counts.items())
+    page.line(", ".join(counts), lead=[UNDER_OUTCOME])
 
 
 def _print_section(page: Page, section: Section) -> None:
