@@ -67,14 +67,29 @@ __all__ = [
     "write_report",
 ]
 
+_HOMES = {
+    "Answer": "results",
+    "CheckResult": "results",
+    "Claim": "results",
+    "Finding": "results",
+    "LostDetail": "results",
+    "MustKeep": "results",
+    "NeedleResult": "needle_results",
+    "RunResult": "runs.results",
+    "ScoreResult": "score_results",
+    "Segment": "segments",
+    "SpotcheckResult": "results",
+    "Transcript": "results",
+    "Word": "segments",
+    "needle": "needles",
+    "run": "runs.running",
+}
+"""Where each name is defined, unless that is in `api`."""
+
 
 def __getattr__(name: str) -> object:
     if name in __all__:
-        types = ("segments", "results", "score_results", "needle_results")
-        for home in (*types, "api", "needles", "runs.running"):
-            module = importlib.import_module(f"{__name__}.{home}")
-            if hasattr(module, name):
-                return getattr(module, name)
+        return getattr(importlib.import_module(f"{__name__}.{_HOMES.get(name, 'api')}"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 

@@ -1,37 +1,31 @@
-"""The public calls that check a summary and write the report."""
+"""The public call that checks a summary.
+
+What only some checks use is imported where it is needed, since a short check is mostly start-up.
+"""
 
 import math
 import os
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from mediaqa.api.arguments import StrPath, listen_options, many, masked_context, masked_items
-from mediaqa.api.scoring.page import write_score_report
-from mediaqa.api.sharing import refuse_overwriting, reopened, shareable_sound
-from mediaqa.checks.alignment import with_times
+from mediaqa.api.sharing import reopened
 from mediaqa.checks.ear import Ear
-from mediaqa.checks.second_opinion import judge_requests, second_opinion
 from mediaqa.checks.summary import CheckOptions, check_summary
 from mediaqa.errors import InputError
 from mediaqa.formats.saved import own_result, read_statements, summary_in
 from mediaqa.formats.summary import Statement
-from mediaqa.formats.transcripts import read_transcript, spoken_in_one_recording
 from mediaqa.formats.vendors import vendor_summary
 from mediaqa.local.listening import ListenOptions
 from mediaqa.local.second_listen import SecondListen
 from mediaqa.media.recording import Recording, open_recording
-from mediaqa.media.stills import stills
-from mediaqa.report.film import wanted_frames
-from mediaqa.report.html import render_check
-from mediaqa.report.spotcheck import render_spotcheck, silenced
-from mediaqa.results import Answer, CheckResult, Finding, Result, SpotcheckResult, Transcript
-from mediaqa.score_results import ScoreResult
-from mediaqa.storage.files import write_atomically
-from mediaqa.tasks.seeing import see, with_picture
-from mediaqa.tasks.session import Method, Model, Session
+from mediaqa.results import Answer, CheckResult, Finding, Result, Transcript
 from mediaqa.tasks.transcribe import transcribe_locally, with_parties
 from mediaqa.text.masking import Patterns, compile_patterns, holds_card, mask_segments
+
+if TYPE_CHECKING:
+    from mediaqa.tasks.session import Method, Model
 
 
 def check(
@@ -45,9 +39,9 @@ def check(
     ignore_fields: Iterable[str] = (),
     tolerance: float = 2.0,
     strict: bool = False,
-    judge: str | Model | None = None,
+    judge: "str | Model | None" = None,
     judge_claims: Literal["all", "unclear"] = "all",
-    estimate: Method | None = None,
+    estimate: "Method | None" = None,
     speakers: int | None = None,
     language: str | None = None,
     asr: str = "base",
@@ -82,14 +76,19 @@ def check(
     statements, written = read_statements(summary, patterns)
     if estimate and not judge:
         raise InputError("Only a judge costs money. Name one with --judge, or do not estimate.")
-    session = Session(judge, patterns) if judge else None
-    if session and (session.is_local or session.limits.prompts is False):
-        raise InputError(f"{session.name} cannot give a second opinion. Name a chat model.")
+    second_judge = None
+    if judge:
+        from mediaqa.api.judging import SecondJudge
+
+        second_judge = SecondJudge(judge, judge_claims, estimate, patterns)
     options = _check_options(context, must_keep, ignore_fields, tolerance, strict, patterns)
     listening = listen_options(channels, speakers, language, asr, vocabulary, diarizer)
     heard, ear, opened = _hear(recording, transcript, listening, patterns)
-    if opened and (picture := see(opened, patterns)):
-        heard, options = with_picture(heard, opened, picture), replace(options, picture=picture)
+    if opened and opened.pictures:
+        from mediaqa.tasks.seeing import see, with_picture
+
+        if picture := see(opened, patterns):
+            heard, options = with_picture(heard, opened, picture), replace(options, picture=picture)
     if isinstance(summary, Answer) and not summary.settings.get("segments"):
         options = replace(options, segmented=False)
     if isinstance(summary, Answer) and summary.task == "ask":
@@ -98,68 +97,13 @@ def check(
         result = check_summary(statements, heard, ear, options)
     if isinstance(summary, Answer):
         result = _with_origin(result, summary)
-    if session and estimate:
-        requests = judge_requests(
-            result,
-            session,
-            statements=statements,
-            context=options.context,
-            scope=judge_claims,
-            video=opened,
-        )
-        result = result.model_copy(update={"estimate": session.estimate(requests, estimate)})
-        result = session.signed(result, "second_judge")
-    elif session:
-        with session:
-            result = second_opinion(
-                result,
-                session,
-                statements=statements,
-                context=options.context,
-                scope=judge_claims,
-                video=opened,
-            )
-        result = session.signed(result, "second_judge")
+    if second_judge:
+        result = second_judge.reconsider(result, statements, options.context, opened)
     if not holds_card(written):
         return result
     message = "The summary holds a full card number. Keep only its last four digits."
     findings = (Finding(code="card-in-summary", message=message), *result.findings)
     return result.model_copy(update={"findings": findings})
-
-
-def write_report(
-    result: CheckResult | SpotcheckResult | ScoreResult,
-    path: StrPath,
-    *,
-    audio: bool = True,
-    frames: bool = True,
-    mask: Iterable[str] = (),
-) -> None:
-    """Write a check, a spot check or a score as one HTML file that works offline.
-
-    Args:
-        audio: Whether to include the sound, silenced where masked words are spoken.
-        frames: Whether to include frames of a video, blank where masked text is shown.
-        mask: The patterns given to `check`. Needed only if that was given a transcript: it may
-            lack a card number that the sound holds, so the recording is heard before it is shared.
-    """
-    patterns = compile_patterns(many(mask))
-    if isinstance(result, ScoreResult):
-        write_score_report(result, path, audio, patterns)
-        return
-    sound, jpegs = None, {}
-    if result.recording:
-        refuse_overwriting(path, [result.recording.path])
-    if frames and result.recording and isinstance(result, CheckResult) and result.picture:
-        jpegs = dict(stills(reopened(result.recording), result.picture, wanted_frames(result)))
-    if audio and result.recording:
-        spans = silenced(result) if isinstance(result, SpotcheckResult) else result.masked
-        asr = None if "listener" in result.models else str(result.settings.get("asr", "base"))
-        sound = shareable_sound(result.recording, spans, asr, patterns, keep_time=bool(jpegs))
-    if isinstance(result, SpotcheckResult):
-        write_atomically(path, render_spotcheck(result, audio=sound))
-    else:
-        write_atomically(path, render_check(result, audio=sound, frames=jpegs))
 
 
 def _check_answer(
@@ -239,6 +183,9 @@ def _adopt(
     patterns: Patterns,
 ) -> Transcript:
     """A user's transcript, masked, and timed by the recording if it has no times of its own."""
+    from mediaqa.checks.alignment import with_times
+    from mediaqa.formats.transcripts import read_transcript, spoken_in_one_recording
+
     if isinstance(given, Result):
         transcript = spoken_in_one_recording(given, "The transcript")
     else:
