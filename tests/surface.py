@@ -4,6 +4,7 @@
 """
 
 import inspect
+from contextlib import suppress
 from pathlib import Path
 
 import typer
@@ -22,6 +23,18 @@ def commands(command=None, name="mediaqa"):
     for word in command.list_commands(None) if hasattr(command, "list_commands") else ():
         found |= commands(command.get_command(None, word), f"{name} {word}")
     return found
+
+
+def parse_only(arguments):
+    """Put a command line through the real parser, and run nothing. A mistake raises."""
+    command, context, words = typer.main.get_command(app), None, list(arguments)
+    name = "mediaqa"
+    with suppress(typer.Exit):
+        while hasattr(command, "list_commands") and words and not words[0].startswith("-"):
+            context = command.make_context(name, [], context, resilient_parsing=True)
+            name, command = words[0], command.get_command(context, words.pop(0))
+            assert command, f"There is no command {name!r}."
+        command.make_context(name, words, context)
 
 
 def surface():

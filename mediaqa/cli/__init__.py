@@ -8,36 +8,18 @@ from typing import Annotated
 
 import typer
 
-from mediaqa.cli import models
-from mediaqa.cli.ask import ask, summarize
-from mediaqa.cli.calling import GroupedCommand
-from mediaqa.cli.check import check
-from mediaqa.cli.demo import demo
-from mediaqa.cli.needle import needle
-from mediaqa.cli.parse import parse
-from mediaqa.cli.review import review
-from mediaqa.cli.run import run
-from mediaqa.cli.score import score
-from mediaqa.cli.spotcheck import spotcheck
-from mediaqa.cli.transcribe import transcribe
+from mediaqa.cli.dispatch import Commands
 from mediaqa.errors import MediaQAError
 
 app = typer.Typer(
     name="mediaqa",
+    cls=Commands,
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (check, spotcheck, transcribe, summarize, ask, needle):
-    app.command(cls=GroupedCommand)(command)
-app.command()(score)
-app.command()(parse)
-app.command(cls=GroupedCommand)(run)
-app.command(cls=GroupedCommand)(review)
-app.command()(demo)
-app.add_typer(models.app, name="models")
 
 
 def _print_version(wanted: bool) -> None:
@@ -56,8 +38,12 @@ def _options(
 ) -> None:
     """Check what models say about a recording against the recording.
 
-    Exit codes: 0 done or passed, 1 the check failed, 2 bad input, 3 a model failed or the cost
-    limit was reached.
+    \b
+    mediaqa demo
+    mediaqa check call.wav --summary summary.txt --html report.html
+
+    Exit codes: 0 done or passed, 1 a check or gate failed, 2 bad input, 3 a model failed or the
+    cost limit was reached, 130 stopped with Ctrl-C.
     """
 
 

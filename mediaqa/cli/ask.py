@@ -10,14 +10,17 @@ from typer import Argument, Exit, Option
 
 import mediaqa
 from mediaqa.cli import options, output
-from mediaqa.cli.calling import Calling, sharing
+from mediaqa.cli.calling import Calling
+from mediaqa.cli.dispatch import CHECKING, OUTPUT
+from mediaqa.cli.options import Listening, option, sharing
 from mediaqa.errors import InputError
 
 if TYPE_CHECKING:
     from mediaqa.results import Answer
 
-Source = Annotated[Path, Argument(help="Audio, video, a transcript or a plain document.")]
-_CHECKING = "Checking the result"
+Source = Annotated[
+    Path, Argument(metavar="SOURCE", help="Audio, video, a transcript or a plain document.")
+]
 
 
 @dataclass(frozen=True)
@@ -28,64 +31,31 @@ class Asking:
     context: Annotated[
         Path | None, Option(metavar="FILE", help="Text that helps, such as a ticket.")
     ] = None
-    must_keep: Annotated[
-        list[str] | None,
-        Option(
-            metavar="ITEMS|FILE",
-            help="Values, phrases or kinds to keep: a comma list, or a file of lines. Repeatable.",
-        ),
-    ] = None
     prompt: options.PromptFile = None
     transcript: Annotated[
         Path | None, Option(metavar="FILE", help="Send this in place of the recording.")
     ] = None
-    send: Annotated[
-        str | None,
-        Option(
-            metavar="FORM",
-            help="audio, video or transcript. Left out, the most that the model is known to take.",
-        ),
-    ] = None
+    send: options.Send = None
     mask: options.Mask = None
+    check: Annotated[
+        bool, option(CHECKING, None, "Check the result against the source.", "--check")
+    ] = False
+    must_keep: options.MustKeep = None
+    strict: options.Strict = False
+    html: Annotated[Path | None, option(OUTPUT, "FILE", "Write the check as a report.")] = None
+    no_audio: options.NoAudio = False
+    no_frames: options.NoFrames = False
     as_json: options.AsJson = False
     saved: options.SavedSegments = None
-    check: Annotated[
-        bool,
-        Option("--check", help="Check the result against the source.", rich_help_panel=_CHECKING),
-    ] = False
-    strict: Annotated[
-        bool,
-        Option(
-            "--strict",
-            help="Also fail on unclear claims and on any lost detail.",
-            rich_help_panel=_CHECKING,
-        ),
-    ] = False
-    html: Annotated[
-        Path | None,
-        Option(metavar="FILE", help="Write the check as a report.", rich_help_panel=_CHECKING),
-    ] = None
-    no_audio: Annotated[
-        bool,
-        Option("--no-audio", help="Leave the sound out of the report.", rich_help_panel=_CHECKING),
-    ] = False
-    no_frames: Annotated[
-        bool,
-        Option("--no-frames", help="Leave a video's frames out of it.", rich_help_panel=_CHECKING),
-    ] = False
-    channels: options.Channels = None
-    speakers: options.Speakers = None
-    language: options.Language = None
-    asr: options.Asr = "base"
-    diarizer: options.Diarizer = "builtin"
-    vocabulary: options.Vocabulary = None
 
 
 @sharing("calling", Calling)
+@sharing("listening", Listening)
 @sharing("asking", Asking)
 def summarize(
     source: Source,
     asking: Asking,
+    listening: Listening,
     calling: Calling,
     segments: Annotated[
         int | None,
@@ -95,17 +65,20 @@ def summarize(
     """What was the reason, the outcome and what was promised?
 
     \b
+    mediaqa summarize call.wav --must-keep reference,amount
     mediaqa summarize meeting.mp4 --segments 6 --context ticket.txt --check
     """
-    _run(partial(mediaqa.summarize, source, segments=segments), source, asking, calling)
+    _run(partial(mediaqa.summarize, source, segments=segments), source, asking, listening, calling)
 
 
 @sharing("calling", Calling)
+@sharing("listening", Listening)
 @sharing("asking", Asking)
 def ask(
     source: Source,
-    question: Annotated[str, Argument(help="What you want to know.")],
+    question: Annotated[str, Argument(metavar="QUESTION", help="What you want to know.")],
     asking: Asking,
+    listening: Listening,
     calling: Calling,
     strategy: Annotated[
         str | None,
@@ -122,10 +95,16 @@ def ask(
     mediaqa ask call.wav "Was a refund promised?"
     """
     way: Any = strategy
-    _run(partial(mediaqa.ask, source, question, strategy=way), source, asking, calling)
+    _run(partial(mediaqa.ask, source, question, strategy=way), source, asking, listening, calling)
 
 
-def _run(task: Callable[..., "Answer"], source: Path, asking: Asking, calling: Calling) -> None:
+def _run(
+    task: Callable[..., "Answer"],
+    source: Path,
+    asking: Asking,
+    listening: Listening,
+    calling: Calling,
+) -> None:
     from mediaqa.formats.textfiles import read_text
     from mediaqa.report.answers import print_answer
     from mediaqa.report.terminal import print_check
@@ -134,20 +113,15 @@ def _run(task: Callable[..., "Answer"], source: Path, asking: Asking, calling: C
     if not asking.check and (asking.html or asking.strict):
         raise InputError("--html and --strict are about the check. Add --check.")
     output.format_of(asking.saved, output.SEGMENT_FORMATS)
-    lists = filter(options.names_a_file, [*(asking.must_keep or ()), *(asking.vocabulary or ())])
+    lists = options.list_files(asking.must_keep, listening.vocabulary)
     inputs = [source, asking.context, asking.prompt, asking.transcript, *lists]
     output.check_outputs([asking.html, asking.saved], inputs)
     shared: dict[str, Any] = {
         "context": read_text(asking.context, "context") if asking.context else None,
-        "must_keep": options.listed(asking.must_keep, "must-keep list"),
+        "must_keep": options.must_keep_items(asking.must_keep),
         "transcript": asking.transcript,
-        "channels": asking.channels,
-        "speakers": asking.speakers,
-        "language": asking.language,
-        "asr": asking.asr,
-        "diarizer": asking.diarizer,
-        "vocabulary": options.listed(asking.vocabulary, "vocabulary"),
         "mask": asking.mask or (),
+        **listening.keywords(),
     }
     model = calling.model(asking.model)
     output.progress(f"Asking {model.name} about {source}...")
@@ -173,13 +147,13 @@ def _run(task: Callable[..., "Answer"], source: Path, asking: Asking, calling: C
     if not (asking.as_json or asking.saved):
         print()
     output.show(result, print_check, as_json=asking.as_json)
-    if asking.html:
-        mediaqa.write_report(
-            result,
-            asking.html,
-            audio=not asking.no_audio,
-            frames=not asking.no_frames,
-            mask=shared["mask"],
-        )
-        output.note(f"Report: {asking.html}")
+    output.save_reports(
+        result,
+        print_check,
+        None,
+        asking.html,
+        audio=not asking.no_audio,
+        frames=not asking.no_frames,
+        mask=shared["mask"],
+    )
     raise Exit(0 if result.passed else 1)

@@ -3,14 +3,14 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
-
 import mediaqa
 from mediaqa.cli import output
+from mediaqa.cli.dispatch import OUTPUT
+from mediaqa.cli.options import option
 
 
 def demo(
-    html: Annotated[Path, Option(metavar="FILE", help="Where to write the report.")] = Path(
+    html: Annotated[Path, option(OUTPUT, "FILE", "Where to write the report.")] = Path(
         "mediaqa-demo.html"
     ),
 ) -> None:

@@ -14,7 +14,12 @@ app = typer.Typer(rich_markup_mode=None)
 
 @app.callback(invoke_without_command=True)
 def models(command: typer.Context) -> None:
-    """What can each model take? Fetch the local ones for use offline."""
+    """What can each model take? Fetch the local ones for use offline.
+
+    \b
+    mediaqa models
+    mediaqa models fetch
+    """
     if command.invoked_subcommand:
         return
     from mediaqa.local.catalog import all_models
@@ -57,7 +62,7 @@ def fetch(
         Path | None, typer.Option(metavar="FOLDER", help="Fill this folder, not the usual one.")
     ] = None,
 ) -> None:
-    """Fetch the local models into a folder that can be copied to an offline machine.
+    """Fetch the local models, also for an offline machine.
 
     \b
     mediaqa models fetch --out models

@@ -8,7 +8,9 @@ from typer import Argument, Exit, Option
 
 import mediaqa
 from mediaqa.cli import options, output
-from mediaqa.cli.calling import Calling, sharing
+from mediaqa.cli.calling import Calling
+from mediaqa.cli.dispatch import OUTPUT
+from mediaqa.cli.options import Listening, option, sharing
 
 if TYPE_CHECKING:
     from mediaqa.needle_results import NeedleResult
@@ -17,86 +19,84 @@ if TYPE_CHECKING:
 _PLANTING = "Planting"
 
 
-def _planting(help: str, *names: str, metavar: str | None = None) -> Any:
-    return Option(*names, metavar=metavar, help=help, rich_help_panel=_PLANTING)
-
-
 @sharing("calling", Calling, without=["estimate_by"])
+@sharing("listening", Listening, without=["diarizer", "vocabulary"])
 def needle(
+    listening: Listening,
     calling: Calling,
     haystack: Annotated[
-        Path | None, Argument(help="Audio, video or text. Left out, a call is generated.")
+        Path | None,
+        Argument(metavar="HAYSTACK", help="Audio, video or text. Left out, a call is generated."),
     ] = None,
     model: Annotated[
         list[str] | None,
         Option(
             "--model",
             metavar="MODEL",
-            help="local (the default), gemini:NAME, openai:NAME, anthropic:NAME or "
-            "py:MODULE:NAME. Repeat it to compare.",
+            help=f"{options.MODEL_NAMES}. Repeatable, to compare.  [default: local]",
         ),
     ] = None,
     strategy: Annotated[
         list[str] | None,
         Option(
             metavar="NAMES",
-            help="whole (the default), repeat, quote, retrieve or summaries. Several to compare.",
+            help="whole, repeat, quote, retrieve or summaries. Several to compare.  "
+            "[default: whole]",
         ),
     ] = None,
-    send: Annotated[
-        str | None,
-        Option(metavar="FORM", help="What a model gets: audio, video or transcript."),
-    ] = None,
+    send: options.Send = None,
     lengths: Annotated[
         list[str] | None,
-        _planting("Like 5m,30m,2h, or 8k,100k tokens. Left out, the whole.", metavar="LIST"),
+        option(_PLANTING, "LIST", "Like 5m,30m,2h, or 8k,100k tokens. Left out, the whole."),
     ] = None,
     positions: Annotated[
         list[str] | None,
-        _planting(
-            "early,middle,late (the default), fractions or times. early+late places each clue.",
-            metavar="LIST",
+        option(
+            _PLANTING,
+            "LIST",
+            "Names, fractions or times. early+late places each clue.  [default: early,middle,late]",
         ),
     ] = None,
-    trials: Annotated[int, _planting("For each length and position.", metavar="N")] = 3,
+    trials: Annotated[int, option(_PLANTING, "N", "For each length and position.")] = 3,
     kind: Annotated[
         list[str] | None,
-        _planting(
-            "single (the default), multiple, chain, decoys, corrected, paraphrase, absent or "
-            "summary.",
-            metavar="NAMES",
+        option(
+            _PLANTING,
+            "NAMES",
+            "single, multiple, chain, decoys, corrected, paraphrase, absent or "
+            "summary.  [default: single]",
         ),
     ] = None,
-    clues: Annotated[int, _planting("In a chain, from 2 to 4.", metavar="N")] = 2,
+    clues: Annotated[int, option(_PLANTING, "N", "In a chain, from 2 to 4.")] = 2,
     facts: Annotated[
         Path | None,
-        _planting("Your own: a table of fact, question, answer and perhaps clip.", metavar="FILE"),
+        option(_PLANTING, "FILE", "Your own: a table of fact, question, answer and perhaps clip."),
     ] = None,
     on_screen: Annotated[
-        bool, _planting("Show the lines on the video, in place of speaking them.", "--on-screen")
+        bool,
+        option(
+            _PLANTING,
+            None,
+            "Show the lines on the video, in place of speaking them.",
+            "--on-screen",
+        ),
     ] = False,
-    seed: Annotated[int, _planting("Another gives other facts.", metavar="N")] = 0,
+    seed: Annotated[int, option(_PLANTING, "N", "Another gives other facts.")] = 0,
     min_recall: Annotated[
         float | None,
-        Option(metavar="SHARE", help="Exit with 1 unless every cell surely reaches this."),
+        option(None, "RATE", "Fail unless every cell surely reaches this.", parser=options.rate),
     ] = None,
+    mask: options.Mask = None,
     out: Annotated[
         Path | None,
-        Option(metavar="FOLDER", help="Write every trial, plots and a page here, and resume."),
+        option(OUTPUT, "FOLDER", "Write every trial, plots and a page here, and resume."),
     ] = None,
     keep_media: Annotated[
-        bool, Option("--keep-media", help="Keep the planted files, in --out or else needles/.")
+        bool,
+        option(OUTPUT, None, "Keep the planted files, in --out or else needles/.", "--keep-media"),
     ] = False,
-    saved: Annotated[
-        Path | None,
-        Option("--output", "-o", metavar="FILE", help="Save the result as .json, .csv or .txt."),
-    ] = None,
     as_json: options.AsJson = False,
-    mask: options.Mask = None,
-    channels: options.Channels = None,
-    speakers: options.Speakers = None,
-    language: options.Language = None,
-    asr: options.Asr = "base",
+    saved: Annotated[Path | None, options.saved_as(".json, .csv or .txt")] = None,
 ) -> None:
     """Does this model hear a fact spoken early, in the middle and late?
 
@@ -129,10 +129,10 @@ def needle(
         min_recall=min_recall,
         estimate=calling.estimate,
         progress=output.note,
-        channels=channels,
-        speakers=speakers,
-        language=language,
-        asr=asr,
+        channels=listening.channels,
+        speakers=listening.speakers,
+        language=listening.language,
+        asr=listening.asr,
         mask=mask or (),
     )
     output.show(result, print_needle, as_json=as_json)
@@ -151,7 +151,7 @@ def needle(
 
 def _models(calling: Calling, given: list[str]) -> list["Model"]:
     """Among several, a server is for those that have one, and each gets a share of the limit."""
-    names = list(dict.fromkeys(name.strip() for part in given for name in part.split(",")))
+    names = list(dict.fromkeys(options.split_at_commas(given)))
     models = [calling.model(name) for name in names]
     served = [one for one in models if not one.name.startswith(("local", "py:"))] or models
     paying = max(sum(name != "local" for name in names), 1)
@@ -179,3 +179,4 @@ def _save(result: "NeedleResult", path: Path) -> None:
     writers = {".json": output.as_json_text, ".csv": trials_csv}
     writer = writers.get(path.suffix.casefold())
     write_atomically(path, writer(result) if writer else output.as_plain_text(result, print_needle))
+    output.note(f"Saved: {path}")

@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
+import mediaqa
 from mediaqa.errors import InputError
 
 if TYPE_CHECKING:
@@ -72,7 +73,6 @@ def save(result: "Transcript", path: Path, *, name: str | None = None) -> None:
     """Write segments in the format of the extension, and tell the findings that would go unseen."""
     from mediaqa.formats.writers import write_segments
     from mediaqa.report.wording import clock_range, printable
-    from mediaqa.results import Answer
     from mediaqa.storage.files import write_atomically
 
     extension = path.suffix.casefold()
@@ -85,7 +85,7 @@ def save(result: "Transcript", path: Path, *, name: str | None = None) -> None:
     for finding in result.findings:
         place = ", ".join(filter(None, [finding.code, clock_range(finding.start, finding.end)]))
         note(printable(f"! {finding.message} ({place})"))
-    note(f"{'Saved' if isinstance(result, Answer) else 'Transcript'}: {path}")
+    note(f"Saved: {path}")
 
 
 def save_reports(
@@ -99,16 +99,15 @@ def save_reports(
     mask: Iterable[str],
 ) -> None:
     """Write what `-o` and `--html` ask for."""
-    from mediaqa.api import write_report
     from mediaqa.storage.files import write_atomically
 
     extension = format_of(saved, REPORT_FORMATS)
-    if saved and extension == ".json":
-        write_atomically(saved, as_json_text(result))
-    elif saved and extension == ".txt":
-        write_atomically(saved, as_plain_text(result, printer))
+    if saved and extension != ".html":
+        text = as_json_text(result) if extension == ".json" else as_plain_text(result, printer)
+        write_atomically(saved, text)
+        note(f"Saved: {saved}")
     for page in filter(None, [html, saved if extension == ".html" else None]):
-        write_report(result, page, audio=audio, frames=frames, mask=mask)
+        mediaqa.write_report(result, page, audio=audio, frames=frames, mask=mask)
         note(f"Report: {page}")
 
 

@@ -21,12 +21,7 @@ def parse(
     as_json: options.AsJson = False,
     saved: Annotated[
         Path | None,
-        Option(
-            "--output",
-            "-o",
-            metavar="FILE",
-            help="Save as .json, .srt, .vtt, .rttm, .csv or .txt, unmasked, and do not print.",
-        ),
+        options.saved_as(".json, .srt, .vtt, .rttm, .csv or .txt, unmasked, and do not print it"),
     ] = None,
 ) -> None:
     """Turn a saved reply, or a transcript in any format, into segments.

@@ -2,11 +2,12 @@
 
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 from mediaqa.cli import options, output
+from mediaqa.cli.options import option
 from mediaqa.errors import InputError
 
 if TYPE_CHECKING:
@@ -15,49 +16,52 @@ if TYPE_CHECKING:
 _QUEUE, _PAGE, _FILES = "The queue", "The page", "Without the page"
 
 
-def _option(group: str, metavar: str | None, help: str, *names: str) -> Any:
-    return Option(*names, metavar=metavar, help=help, rich_help_panel=group)
-
-
 def review(
     source: Annotated[
-        Path, Argument(help="A run's folder, a check or spot check saved with -o, or a recording.")
+        Path,
+        Argument(
+            metavar="SOURCE",
+            help="A run's folder, a check or spot check saved with -o, or a recording.",
+        ),
     ],
     file: Annotated[
-        Path | None, Argument(help="After a recording: its transcript or timed summary.")
+        Path | None,
+        Argument(metavar="FILE", help="After a recording: its transcript or timed summary."),
     ] = None,
     reviewer: Annotated[
-        str | None, Option(metavar="NAME", help="Who decides. Default: your login name.")
+        str | None, Option(metavar="NAME", help="Who decides. Left out, your login name.")
     ] = None,
     mask: options.Mask = None,
     sample: Annotated[
-        str | None, _option(_QUEUE, "N|all", "The size of the random sample. At first: 30.")
+        str | None, option(_QUEUE, "N|all", "The size of the random sample. At first: 30.")
     ] = None,
-    seed: Annotated[int | None, _option(_QUEUE, "N", "Which sample. At first: 0.")] = None,
+    seed: Annotated[int | None, option(_QUEUE, "N", "Which sample. At first: 0.")] = None,
     items: Annotated[
         str | None,
-        _option(_QUEUE, "KINDS", "Sample only claims, timestamps or turns. At first: auto."),
+        option(_QUEUE, "KINDS", "Sample only claims, timestamps or turns. At first: auto."),
     ] = None,
-    top: Annotated[int | None, _option(_QUEUE, "N", "Only the N worst flagged items.")] = None,
+    top: Annotated[int | None, option(_QUEUE, "N", "Only the N worst flagged items.")] = None,
     margin: Annotated[
-        str | None, _option(_QUEUE, "X%", "The margin wanted on the error rate. At first: 5%.")
+        str | None, option(_QUEUE, "RATE", "The margin wanted on the error rate. At first: 5%.")
     ] = None,
-    port: Annotated[int, _option(_PAGE, "N", "The port on 127.0.0.1. Default: a free one.")] = 0,
+    port: Annotated[int, option(_PAGE, "N", "The port on 127.0.0.1. 0 is any free one.")] = 0,
     no_browser: Annotated[
-        bool, _option(_PAGE, None, "Only print the link.", "--no-browser")
+        bool, option(_PAGE, None, "Only print the link.", "--no-browser")
     ] = False,
-    result: Annotated[bool, _option(_FILES, None, "Print the result so far.", "--result")] = False,
-    as_json: Annotated[bool, _option(_FILES, None, "Print the result as JSON.", "--json")] = False,
-    export: Annotated[Path | None, _option(_FILES, "FILE", "Save every decision as CSV.")] = None,
+    result: Annotated[bool, option(_FILES, None, "Print the result so far.", "--result")] = False,
+    as_json: Annotated[
+        bool, option(_FILES, None, "Print the result as JSON, and nothing else.", "--json")
+    ] = False,
+    export: Annotated[Path | None, option(_FILES, "FILE", "Save every decision as CSV.")] = None,
     sheet: Annotated[
-        Path | None, _option(_FILES, "DIR", "Write the open items as a spreadsheet with clips.")
+        Path | None, option(_FILES, "FOLDER", "Write the open items as a spreadsheet with clips.")
     ] = None,
     filled: Annotated[
-        Path | None, _option(_FILES, "FILE", "Take in that sheet, as .xlsx or CSV.", "--import")
+        Path | None, option(_FILES, "FILE", "Take in that sheet, as .xlsx or CSV.", "--import")
     ] = None,
     save_references: Annotated[
         Path | None,
-        _option(_FILES, "DIR", "Save fully reviewed transcripts as references, with a suite."),
+        option(_FILES, "FOLDER", "Save fully reviewed transcripts as references, with a suite."),
     ] = None,
 ) -> None:
     """Listen to what was flagged and to a random sample, decide, and get a true error rate.

@@ -3,115 +3,97 @@
 from collections.abc import Iterable
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
-from typer import Argument, Exit, Option
+from typer import Argument, Exit
 
 import mediaqa
 from mediaqa.cli import options, output
-from mediaqa.cli.calling import Calling, sharing
+from mediaqa.cli.calling import Calling
+from mediaqa.cli.dispatch import OUTPUT
+from mediaqa.cli.options import Checking, Listening, option, sharing
 from mediaqa.errors import InputError
 
-_CASES, _GATES, _CHECKING, _SCALE = "Cases", "Gates and baselines", "Checking", "Scale"
-
-
-def _option(group: str, metavar: str | None, help: str, *names: str) -> Any:
-    return Option(*names, metavar=metavar, help=help, rich_help_panel=group)
+_CASES, _GATES, _SCALE = "Cases", "Gates and baselines", "Scale"
 
 
 @sharing("calling", Calling)
+@sharing("listening", Listening)
+@sharing("checking", Checking)
 def run(
     calling: Calling,
+    listening: Listening,
+    checking: Checking,
     source: Annotated[
         Path,
         Argument(
+            metavar="SOURCE",
             help="An export (CSV, TSV, xlsx, JSON Lines), a folder of recordings or a .toml "
-            "suite. Given a run's folder, only its reports are made again."
+            "suite. Given a run's folder, only its reports are made again.",
         ),
     ],
     out: Annotated[
-        Path | None, Option(metavar="DIR", help="The run's folder. Default: mediaqa-runs/NAME.")
+        Path | None, option(OUTPUT, "FOLDER", "The run's folder.  [default: mediaqa-runs/NAME]")
     ] = None,
     audio: Annotated[
         int | None,
-        Option(metavar="N", help="Put the sound in the pages of the N worst cases. Default: 20."),
+        option(OUTPUT, "N", "Put the sound in the pages of the N worst cases.  [default: 20]"),
     ] = None,
+    no_audio: options.NoAudio = False,
     mask: options.Mask = None,
     as_json: options.AsJson = False,
     column: Annotated[
         list[str] | None,
-        _option(
+        option(
             _CASES,
             "ROLE=HEADING",
             "The column for recording, summary, transcript, context, must_keep or id. Repeatable.",
         ),
     ] = None,
     files: Annotated[
-        Path | None, _option(_CASES, "DIR", "Where an export's paths start, if not beside it.")
+        Path | None, option(_CASES, "FOLDER", "Where an export's paths start, if not beside it.")
     ] = None,
     group_by: Annotated[
-        list[str] | None, _option(_CASES, "COLUMN", "Give rates by this column. Repeatable.")
+        list[str] | None, option(_CASES, "COLUMN", "Give rates by this column. Repeatable.")
     ] = None,
     sample: Annotated[
-        int | None, _option(_CASES, "N", "Do a seeded sample, spread over the groups.")
+        int | None, option(_CASES, "N", "Do a seeded sample, spread over the groups.")
     ] = None,
-    seed: Annotated[int, _option(_CASES, "N", "Which sample.")] = 0,
+    seed: Annotated[int, option(_CASES, "N", "Which sample.")] = 0,
     model: Annotated[
         list[str] | None,
-        _option(_CASES, "MODEL", "In place of a suite's models. Repeatable.", "--model"),
+        option(_CASES, "MODEL", "In place of a suite's models. Repeatable.", "--model"),
     ] = None,
     repeats: Annotated[
-        int | None, _option(_CASES, "N", "Draw N separate replies for each of a suite's cases.")
+        int | None, option(_CASES, "N", "Draw N separate replies for each of a suite's cases.")
     ] = None,
     gate: Annotated[
         list[str] | None,
-        _option(_GATES, "GATE=LIMIT", "Such as max_wer=0.1 or max_wrong_claims=5%. Repeatable."),
+        option(_GATES, "GATE=LIMIT", "Such as max_wer=0.1 or max_wrong_claims=5%. Repeatable."),
     ] = None,
     baseline: Annotated[
-        Path | None, _option(_GATES, "DIR|FILE", "Compare with this run, and fail on a regression.")
+        Path | None,
+        option(_GATES, "FILE|FOLDER", "Compare with this run, and fail on a regression."),
     ] = None,
     margin: Annotated[
         list[str] | None,
-        _option(_GATES, "MEASURE=X", "How much worse it may get, such as wer=0.02. Repeatable."),
+        option(_GATES, "MEASURE=X", "How much worse it may get, such as wer=0.02. Repeatable."),
     ] = None,
     save_baseline: Annotated[
-        Path | None, _option(_GATES, "FILE", "Save this run as a small baseline to commit.")
+        Path | None, option(_GATES, "FILE", "Save this run as a small baseline to commit.")
     ] = None,
-    must_keep: Annotated[
-        list[str] | None,
-        _option(_CHECKING, "ITEMS|FILE", "Values, phrases or kinds that every summary must hold."),
-    ] = None,
-    ignore_field: Annotated[
-        list[str] | None, _option(_CHECKING, "NAME", "A field to leave unchecked. Repeatable.")
-    ] = None,
-    tolerance: Annotated[float, _option(_CHECKING, "SECONDS", "How far a time may be off.")] = 2.0,
-    strict: Annotated[
-        bool, _option(_CHECKING, None, "Also fail on unclear claims and lost details.", "--strict")
-    ] = False,
-    judge: Annotated[
-        str | None, _option(_CHECKING, "MODEL", "Hand the claims to a stronger model as well.")
-    ] = None,
-    judge_claims: Annotated[
-        str, _option(_CHECKING, "all|unclear", "Which claims the judge gets.")
-    ] = "all",
     jobs: Annotated[
         int | None,
-        _option(_SCALE, "N", "Cases at once. Default: what cores and memory allow.", "--jobs"),
+        option(_SCALE, "N", "Cases at once. Left out, what cores and memory allow.", "--jobs"),
     ] = None,
     rate_limit: Annotated[
-        float | None, _option(_SCALE, "N", "Requests to providers a minute, from all workers.")
+        float | None, option(_SCALE, "N", "Requests to providers a minute, from all workers.")
     ] = None,
     cluster: Annotated[
-        str | None, _option(_SCALE, "ADDRESS", "A Dask scheduler, such as tcp://HOST:8786.")
+        str | None, option(_SCALE, "ADDRESS", "A Dask scheduler, such as tcp://HOST:8786.")
     ] = None,
-    channels: options.Channels = None,
-    speakers: options.Speakers = None,
-    language: options.Language = None,
-    asr: options.Asr = "base",
-    diarizer: options.Diarizer = "builtin",
-    vocabulary: options.Vocabulary = None,
 ) -> None:
-    """Do a day's calls or a CI suite, and gate on the result. The same command resumes.
+    """Check a day's calls, or run a CI suite, and gate on the result. The same command resumes.
 
     \b
     mediaqa run calls.csv --out run/ --group-by agent
@@ -134,8 +116,8 @@ def run(
             baseline=baseline,
             margins=_pairs(margin, "--margin", "wer=0.02"),
             save_baseline=save_baseline,
-            models=model or (),
-            judge=judge,
+            models=options.split_at_commas(model),
+            judge=checking.judge,
             model_options={
                 k: v for k, v in shared.items() if k not in ("name", "draw", "max_cost")
             },
@@ -145,20 +127,11 @@ def run(
             rate_limit=rate_limit,
             max_cost=calling.max_cost,
             estimate=calling.method,
-            audio=audio,
+            audio=0 if no_audio else audio,
             progress=True,
-            channels=channels,
-            speakers=speakers,
-            language=language,
-            asr=asr,
-            diarizer=diarizer,
-            vocabulary=options.listed(vocabulary, "vocabulary"),
             mask=mask or (),
-            must_keep=options.listed(must_keep, "must-keep list"),
-            ignore_fields=[name for names in ignore_field or () for name in names.split(",")],
-            tolerance=tolerance,
-            strict=strict,
-            judge_claims=judge_claims,
+            **listening.keywords(),
+            **checking.keywords(),
         )
     except KeyboardInterrupt:
         output.note("Stopped. Finished work is kept: the same command goes on from here.")

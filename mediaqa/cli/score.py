@@ -4,33 +4,33 @@ import gc
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, BadParameter, Exit, Option
+from typer import Argument, Exit, Option
 
 import mediaqa
 from mediaqa.cli import options, output
+from mediaqa.cli.dispatch import OUTPUT
+from mediaqa.cli.options import option
 from mediaqa.errors import InputError
 
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000
 """Tokens form no cycles, and searching them for some took a fifth of the time."""
 
 
-def _rate(text: str) -> float:
-    try:
-        return float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
-    except ValueError:
-        raise BadParameter(f"{text!r} is no rate. Write it as 0.1 or 10%.") from None
-
-
 def _limit(what: str) -> Any:
-    return Option(metavar="RATE", parser=_rate, help=f"Fail above this {what}.")
+    return option("Gates", "RATE", f"Fail above this {what}.", parser=options.rate)
 
 
 def score(
     reference: Annotated[
-        Path, Argument(help='A transcript in any format, a folder, or a pattern: "calls/*.rttm".')
+        Path,
+        Argument(
+            metavar="REFERENCE",
+            help='A transcript in any format, a folder, or a pattern: "calls/*.rttm".',
+        ),
     ],
     hypothesis: Annotated[
-        list[Path], Argument(help="The same. Several are compared with each other too.")
+        list[Path],
+        Argument(metavar="HYPOTHESIS", help="The same. Several are compared with each other too."),
     ],
     normalize: Annotated[
         str,
@@ -46,9 +46,7 @@ def score(
     uem: Annotated[
         Path | None, Option(metavar="FILE", help="The stretches that DER scores.")
     ] = None,
-    tolerance: Annotated[
-        float, Option(metavar="SECONDS", help="How far a start may be off.")
-    ] = 2.0,
+    tolerance: options.Tolerance = 2.0,
     max_wer: Annotated[float | None, _limit("word error rate, such as 0.1 or 10%")] = None,
     max_cer: Annotated[float | None, _limit("character error rate")] = None,
     max_numbers: Annotated[float | None, _limit("share of numbers wrong")] = None,
@@ -61,20 +59,15 @@ def score(
     max_times: Annotated[float | None, _limit("share of starts beyond the tolerance")] = None,
     language: Annotated[
         str | None,
-        Option(metavar="CODE", help="For fillers and number words. Guessed if left out."),
+        Option(metavar="CODE", help="For fillers and number words. Left out, it is guessed."),
     ] = None,
     mask: options.Mask = None,
-    html: Annotated[
-        Path | None, Option(metavar="FILE", help="Write a report with the aligned words.")
-    ] = None,
+    html: options.Html = None,
     audio: Annotated[
-        Path | None, Option(metavar="FILE|FOLDER", help="The recordings, for the report to play.")
+        Path | None, option(OUTPUT, "FILE|FOLDER", "The recordings, for the report to play.")
     ] = None,
     as_json: options.AsJson = False,
-    saved: Annotated[
-        Path | None,
-        Option("--output", "-o", metavar="FILE", help="Save the result as .json, .html or .txt."),
-    ] = None,
+    saved: options.SavedReport = None,
 ) -> None:
     """How far is this transcript from my reference?
 

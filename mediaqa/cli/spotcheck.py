@@ -7,13 +7,20 @@ from typer import Argument, Exit, Option
 
 import mediaqa
 from mediaqa.cli import options, output
+from mediaqa.cli.dispatch import OUTPUT
+from mediaqa.cli.options import Listening, option, sharing
 
 
+@sharing("listening", Listening)
 def spotcheck(
-    recording: Annotated[Path, Argument(help="Audio or video.")],
+    listening: Listening,
+    recording: Annotated[Path, Argument(metavar="RECORDING", help="Audio or video.")],
     transcript: Annotated[
         Path,
-        Argument(help="A transcript or captions in any format, or a summary that cites times."),
+        Argument(
+            metavar="TRANSCRIPT",
+            help="A transcript or captions in any format, or a summary that cites times.",
+        ),
     ],
     sample: Annotated[
         int | None,
@@ -22,26 +29,19 @@ def spotcheck(
         ),
     ] = None,
     seed: Annotated[int, Option(metavar="N", help="Which passages --sample takes.")] = 0,
-    tolerance: Annotated[
-        float, Option(metavar="SECONDS", help="How far a line's time may be off.")
-    ] = 2.0,
-    fix: Annotated[
-        Path | None,
-        Option(
-            metavar="OUT",
-            help="Write the transcript with corrected times, unmasked, as .json, .srt, .vtt, "
-            ".rttm, .csv or .txt.",
-        ),
-    ] = None,
     kind: Annotated[
         str, Option(metavar="auto|transcript|summary", help="What the second file is.")
     ] = "auto",
-    channels: options.Channels = None,
-    speakers: options.Speakers = None,
-    language: options.Language = None,
-    asr: options.Asr = "base",
-    diarizer: options.Diarizer = "builtin",
-    vocabulary: options.Vocabulary = None,
+    tolerance: options.Tolerance = 2.0,
+    fix: Annotated[
+        Path | None,
+        option(
+            OUTPUT,
+            "FILE",
+            "Write the transcript with corrected times, unmasked, as .json, .srt, .vtt, .rttm, "
+            ".csv or .txt.",
+        ),
+    ] = None,
     mask: options.Mask = None,
     html: options.Html = None,
     no_audio: options.NoAudio = False,
@@ -58,7 +58,7 @@ def spotcheck(
 
     read_as: Any = kind  # The library checks it.
     output.format_of(saved, output.REPORT_FORMATS)
-    lists = filter(options.names_a_file, vocabulary or ())
+    lists = options.list_files(listening.vocabulary)
     output.check_outputs([fix, html, saved], [recording, transcript, *lists])
     output.progress(f"Checking {transcript} against {recording}...")
     result = mediaqa.spotcheck(
@@ -69,13 +69,8 @@ def spotcheck(
         tolerance=tolerance,
         fix=fix,
         kind=read_as,
-        channels=channels,
-        speakers=speakers,
-        language=language,
-        asr=asr,
-        diarizer=diarizer,
-        vocabulary=options.listed(vocabulary, "vocabulary"),
         mask=mask or (),
+        **listening.keywords(),
     )
     output.show(result, print_spotcheck, as_json=as_json)
     if fix:

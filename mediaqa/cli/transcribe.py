@@ -3,54 +3,43 @@
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument
 
 import mediaqa
 from mediaqa.cli import options, output
-from mediaqa.cli.calling import Calling, sharing
+from mediaqa.cli.calling import Calling
+from mediaqa.cli.options import Listening, option, sharing
 
 _WRITING = "Writing"
 
 
 @sharing("calling", Calling)
+@sharing("listening", Listening)
 def transcribe(
-    recording: Annotated[Path, Argument(help="Audio or video.")],
+    recording: Annotated[Path, Argument(metavar="RECORDING", help="Audio or video.")],
     calling: Calling,
+    listening: Listening,
     model: options.ModelName = "local",
     style: Annotated[
-        str,
-        Option(
-            metavar="verbatim|cleaned",
-            help="With or without fillers and false starts.",
-            rich_help_panel=_WRITING,
-        ),
+        str, option(_WRITING, "verbatim|cleaned", "With or without fillers and false starts.")
     ] = "verbatim",
     spelling: Annotated[
-        str | None,
-        Option(metavar="NAME", help="Such as British or 'Latin script'.", rich_help_panel=_WRITING),
+        str | None, option(_WRITING, "NAME", "Such as British or 'Latin script'.")
     ] = None,
     diarize: Annotated[
         str,
-        Option(
-            metavar="auto|local|none",
-            help="Who labels the speakers. With auto, the model if it is known to be able to.",
-            rich_help_panel=_WRITING,
+        option(
+            _WRITING,
+            "auto|local|none",
+            "Who labels the speakers. With auto, the model if it is known to be able to.",
         ),
     ] = "auto",
     roles: Annotated[
-        str | None,
-        Option(metavar="A,B", help="Labels in place of Speaker 1, 2.", rich_help_panel=_WRITING),
+        str | None, option(_WRITING, "A,B", "Labels in place of Speaker 1, 2.")
     ] = None,
     no_names: Annotated[
-        bool,
-        Option("--no-names", help="Put no name beside a speaker.", rich_help_panel=_WRITING),
+        bool, option(_WRITING, None, "Put no name beside a speaker.", "--no-names")
     ] = False,
-    channels: options.Channels = None,
-    speakers: options.Speakers = None,
-    language: options.Language = None,
-    asr: options.Asr = "base",
-    diarizer: options.Diarizer = "builtin",
-    vocabulary: options.Vocabulary = None,
     prompt: options.PromptFile = None,
     mask: options.Mask = None,
     as_json: options.AsJson = False,
@@ -65,19 +54,13 @@ def transcribe(
     from mediaqa.report.terminal import print_transcript
 
     output.format_of(saved, output.SEGMENT_FORMATS)
-    lists = filter(options.names_a_file, vocabulary or ())
+    lists = options.list_files(listening.vocabulary)
     output.check_outputs([saved], [recording, prompt, *lists])
     choices: dict[str, Any] = {"style": style, "diarize": diarize}  # The library checks them.
     output.progress(f"Listening to {recording}...")
     result = mediaqa.transcribe(
         recording,
         model=calling.model(model),
-        channels=channels,
-        speakers=speakers,
-        language=language,
-        asr=asr,
-        diarizer=diarizer,
-        vocabulary=options.listed(vocabulary, "vocabulary"),
         mask=mask or (),
         spelling=spelling,
         roles=roles or (),
@@ -85,5 +68,6 @@ def transcribe(
         prompt=prompt,
         estimate=calling.method,
         **choices,
+        **listening.keywords(),
     )
     output.deliver(result, print_transcript, saved, as_json=as_json)

@@ -78,8 +78,3 @@ def test_models_shows_limits_and_unknowns(run, tmp_path):
     (tmp_path / "limits.toml").write_text('["openai:mine"]\naudio = true\nmax_seconds = 90\n')
     row = next(line for line in run("models").stdout.splitlines() if "openai:mine" in line)
     assert row.split()[1:3] == ["yes", "unknown"] and "1:30" in row
-
-
-def test_help_is_grouped(run):
-    text = run("ask", "--help").stdout
-    assert text.index("Calling the model:") < text.index("--replay") < text.index("Cost:")
