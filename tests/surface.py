@@ -11,6 +11,7 @@ import typer
 from pydantic import BaseModel
 
 import mediaqa
+import mediaqa.providers
 from mediaqa.cli import app
 
 RELEASED = Path(__file__).with_name("released.txt")
@@ -58,18 +59,21 @@ def _command_line():
 
 def _library():
     found = {}
-    for name in mediaqa.__all__:
-        thing = getattr(mediaqa, name)
+    homes = (mediaqa, mediaqa.providers)  # The second has the types for a user's own model.
+    public = {f"{h.__name__}.{name}": getattr(h, name) for h in homes for name in h.__all__}
+    for name, thing in public.items():
         if isinstance(thing, type) and issubclass(thing, Exception):
             parts = [base.__name__ for base in thing.__mro__[1:-2]]
         elif isinstance(thing, type) and issubclass(thing, BaseModel):
             parts = list(thing.model_fields)
+        elif getattr(thing, "_is_protocol", False):
+            parts = [member for member in vars(thing) if not member.startswith("_")]
         else:
             parts = [
                 p.name if p.kind in (p.KEYWORD_ONLY, p.VAR_KEYWORD) else f"{n}={p.name}"
                 for n, p in enumerate(inspect.signature(thing).parameters.values(), 1)
             ]
-        found[f"mediaqa.{name}"] = parts
+        found[name] = parts
     return found
 
 
