@@ -91,6 +91,9 @@ def _load(name: str) -> Any:
     module = importlib.import_module(f"{__package__}.{home}")
     command: Any
     if hasattr(module, "app"):
+        for subcommand in module.app.registered_commands:
+            subcommand.cls = GroupedCommand
+            subcommand.short_help = (subcommand.callback.__doc__ or "").partition("\n")[0]
         command = typer.main.get_group(module.app)
     else:
         alone = typer.Typer(add_completion=False, rich_markup_mode=None)
