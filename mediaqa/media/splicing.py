@@ -1,7 +1,5 @@
 """A copy of a recording with sound put into it or text laid over it, written as a stream."""
 
-import subprocess
-import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -14,9 +12,10 @@ from mediaqa.errors import InputError
 from mediaqa.media.clips import silence
 from mediaqa.media.container import open_container, picture_streams, sound_stream
 from mediaqa.media.recording import Recording, Samples
-from mediaqa.media.uploads import ffmpeg_program, steady_picture
+from mediaqa.media.uploads import ffmpeg_command, ffmpeg_file, steady_picture
 from mediaqa.pictures import ScreenText
 from mediaqa.segments import Span
+from mediaqa.storage.scratch import run_helper, scratch_folder
 
 _SLOWEST_FPS, _FASTEST_FPS = 10, 25
 _CAPTION_WIDTH, _CAPTION_ROW = 1280, 56
@@ -64,8 +63,8 @@ class Splice:
         if target.suffix != ".mp4":
             write_sound(target, self._blocks(), self.rate, self.source.channels)
             return
-        with _plain_errors(target), tempfile.TemporaryDirectory(dir=target.parent) as folder:
-            self._write_video(target, Path(folder))
+        with _plain_errors(target), scratch_folder(inside=target.parent) as folder:
+            self._write_video(target, folder)
 
     def _blocks(self) -> Iterator[Samples]:
         """Only a short excerpt starts late, so that one is read at once."""
@@ -112,7 +111,7 @@ class Splice:
         for number, (caption, row) in enumerate(zip(self.captions, self._rows(), strict=True)):
             _draw(caption.text, banner := folder / f"{number}.png", width)
             shown = f"between(t,{caption.start - start:.3f},{caption.end - start:.3f})"
-            overlay = ffmpeg.input(f"file:{banner}", format="image2", pattern_type="none")
+            overlay = ffmpeg.input(ffmpeg_file(banner), format="image2", pattern_type="none")
             picture = picture.overlay(overlay, x=0, y=f"H-h*{row + 1}", enable=shown)
         if self.inserts:
             delay = "+".join(
@@ -124,10 +123,10 @@ class Splice:
         streams = [picture]
         if self.source.has_sound:
             self.write(sound := folder / "sound.flac")
-            streams.append(ffmpeg.input(f"file:{sound}").audio)
+            streams.append(ffmpeg.input(ffmpeg_file(sound)).audio)
         output = ffmpeg.output(
             *streams,
-            f"file:{target}",
+            ffmpeg_file(target),
             t=f"{self.duration:.3f}",
             vcodec="libx264",
             preset="veryfast",
@@ -135,10 +134,9 @@ class Splice:
             map_metadata="-1",
             map_chapters="-1",
         )
-        command = [ffmpeg_program(), "-nostdin", "-y", "-loglevel", "error", *output.get_args()]
-        done = subprocess.run(command, capture_output=True, text=True, errors="replace")
-        if done.returncode:
-            cause = done.stderr.strip().partition("\n")[0][:200] or "it was stopped"
+        status, complaints = run_helper(ffmpeg_command(output))
+        if status:
+            cause = complaints.partition("\n")[0][:200] or "it was stopped"
             raise InputError(
                 f"ffmpeg could not make a copy of {self.source.info.path} ({cause}). "
                 "Check the space on the disk, or export the video again as MP4."

@@ -1,5 +1,6 @@
 """Compact copies of a recording, or of a stretch of it, to send to a model."""
 
+import os
 import shutil
 import subprocess
 import tempfile
@@ -7,10 +8,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Literal
+from urllib.parse import quote, unquote_to_bytes
 
 from mediaqa.errors import InputError
 from mediaqa.media.container import FORMATS
 from mediaqa.media.recording import Recording, mix
+from mediaqa.storage.scratch import end_helper, scratch_folder, undone
 
 Form = Literal["mp3", "wav", "mp4"]
 
@@ -21,6 +24,7 @@ BYTES_PER_SECOND: dict[Form, int] = {"mp3": 4_200, "wav": 32_100, "mp4": 60_000}
 _RATE = 16000
 _READ_SECONDS = 120
 _LONGEST_SIDE = 1280
+_LEAST_FREE_BYTES = 1_000_000
 # In a file without an index a seek lands between key frames, and shows nothing until the next.
 _RUN_UP_SECONDS = 20.0
 _SOUND: dict[Form, dict[str, str]] = {
@@ -52,8 +56,8 @@ def upload_copy(
         raise InputError(f"{recording.info.path} has nothing from {start:g} s to {end:g} s.")
     if form != "mp4" and not recording.has_sound:
         raise InputError(f"{recording.info.path} has no sound. Use a model that takes video.")
-    with tempfile.TemporaryDirectory(prefix="mediaqa-") as folder:
-        target = Path(folder) / f"recording.{form}"
+    with scratch_folder(recording.info) as folder:
+        target = folder / f"recording.{form}"
         _encode(_command(recording, start, end, form, fps, target), recording, start, end)
         yield target
 
@@ -70,6 +74,23 @@ def ffmpeg_program() -> str:
         raise InputError("There is no ffmpeg on this machine. Install it on PATH.") from None
 
 
+def ffmpeg_file(path: Path) -> str:
+    """A file's name for ffmpeg-python, which fails on one that is not UTF-8.
+
+    The prefix keeps a name such as `concat:a|b` or `-y` from being read as anything but a name.
+    """
+    return f"file:{quote(os.fsencode(path))}"
+
+
+def ffmpeg_command(output: Any) -> list[str]:
+    """The command line, with the true name of each `ffmpeg_file`."""
+    arguments = (
+        os.fsdecode(unquote_to_bytes(argument)) if argument.startswith("file:") else argument
+        for argument in output.get_args()
+    )
+    return [ffmpeg_program(), "-nostdin", "-y", "-loglevel", "error", *arguments]
+
+
 def _command(
     recording: Recording, start: float, end: float, form: Form, fps: float, target: Path
 ) -> list[str]:
@@ -82,8 +103,8 @@ def _command(
     if recording.has_sound:
         streams.append(ffmpeg.input("pipe:0", format="f32le", ar=_RATE, ac=1).audio)
         options |= _SOUND[form]
-    output = ffmpeg.output(*streams, f"file:{target}", **options)
-    return [ffmpeg_program(), "-nostdin", "-loglevel", "error", *output.get_args()]
+    output = ffmpeg.output(*streams, ffmpeg_file(target), **options)
+    return ffmpeg_command(output)
 
 
 def steady_picture(recording: Recording, start: float, fps: float) -> Any:
@@ -92,9 +113,8 @@ def steady_picture(recording: Recording, start: float, fps: float) -> Any:
 
     run_up = min(start, _RUN_UP_SECONDS)
     seek = {"ss": f"{start - run_up:.3f}", "noaccurate_seek": None} if start > run_up else {}
-    # The prefix keeps a name such as `concat:a|b` or `-y` from being read as anything but a name.
     source = ffmpeg.input(
-        f"file:{recording.path}", format_whitelist=FORMATS, protocol_whitelist="file", **seek
+        ffmpeg_file(recording.path), format_whitelist=FORMATS, protocol_whitelist="file", **seek
     )
     shrink = f"min(1,{_LONGEST_SIDE}/max(iw,ih))"
     return (
@@ -113,7 +133,7 @@ def _encode(command: list[str], recording: Recording, start: float, end: float) 
             process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=log, stderr=log)
         except OSError as error:
             raise InputError(f"Cannot run {command[0]}: {error.strerror}. Reinstall it.") from None
-        try:
+        with undone(lambda: end_helper(process)):
             # A broken pipe means that ffmpeg has stopped; its status and log say why.
             with suppress(OSError), process.stdin or log as pipe:
                 while recording.has_sound and start < end:
@@ -121,13 +141,14 @@ def _encode(command: list[str], recording: Recording, start: float, end: float) 
                     pipe.write(mix(channels).clip(-1, 1).astype("<f4").tobytes())
                     start += _READ_SECONDS
             process.wait()
-        finally:
-            process.kill()
-            process.wait()
         if process.returncode:
             log.seek(0)
             cause = log.readline(200).decode("utf-8", "replace").strip()
+            advice = "Export the recording again as WAV, MP3 or MP4."
+            if shutil.disk_usage(tempfile.gettempdir()).free < _LEAST_FREE_BYTES:
+                # Its log is on that disk too.
+                cause = f"{tempfile.gettempdir()} is full"
+                advice = "Free some space, or set TMPDIR to another folder."
             raise InputError(
-                f"ffmpeg could not make a copy of {recording.info.path} to send ({cause}). "
-                "Export the recording again as WAV, MP3 or MP4."
+                f"ffmpeg could not make a copy of {recording.info.path} to send ({cause}). {advice}"
             )

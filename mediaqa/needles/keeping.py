@@ -4,7 +4,6 @@ import base64
 import json
 import os
 import shutil
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,6 +12,7 @@ from mediaqa.errors import InputError, ModelError
 from mediaqa.needles.contestants import Attempt, Caller
 from mediaqa.needles.haystack import Clip
 from mediaqa.storage.files import write_atomically
+from mediaqa.storage.scratch import scratch_folder
 from mediaqa.storage.store import Store, fingerprint
 
 ATTEMPT_VERSION = 1
@@ -47,7 +47,7 @@ class Keeper:
         if caller.model.record is not None:
             content = attempt.model_dump(mode="json", exclude_defaults=True)
             entry = json.dumps({"version": ATTEMPT_VERSION, "attempt": content}, indent=1)
-            write_atomically(_file(caller.model.record, key), entry + "\n")
+            write_atomically(_file(caller.model.record, key), entry + "\n", private=True)
 
     def keep_clip(self, planting: str, line: int, clip: Clip | None) -> None:
         if self.store and clip:
@@ -67,8 +67,8 @@ def workplace(out: Path | None) -> Iterator[tuple[Keeper, Path]]:
     In a run's own folder, what a killed run left there is cleared by the next.
     """
     if out is None:
-        with tempfile.TemporaryDirectory(prefix="mediaqa-") as name:
-            yield Keeper(None), Path(name)
+        with scratch_folder() as folder:
+            yield Keeper(None), folder
         return
     with Store.for_run(out) as store:
         folder = out / WORK_FOLDER

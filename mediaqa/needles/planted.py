@@ -23,6 +23,7 @@ from mediaqa.needles.sound import PAD_SECONDS
 from mediaqa.pictures import Picture
 from mediaqa.results import RecordingInfo, Transcript
 from mediaqa.segments import Segment, Span
+from mediaqa.storage.files import keep_private
 from mediaqa.storage.store import fingerprint
 from mediaqa.tasks.seeing import see
 from mediaqa.tasks.sources import Sound
@@ -124,6 +125,7 @@ class PlantedRecording:
             [text for text in seen.texts if text.masked] if (seen := self.haystack.seen) else ()
         )
         replace(self.splice, silenced=masked, hidden=hidden).write(draft)
+        keep_private(draft)
         draft.replace(target)
 
     def clip(self, index: int) -> Clip | None:

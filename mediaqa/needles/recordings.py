@@ -24,6 +24,7 @@ from mediaqa.pictures import Picture
 from mediaqa.report.needle_wording import length_name
 from mediaqa.results import RecordingInfo, Transcript
 from mediaqa.segments import Segment, Span
+from mediaqa.storage.scratch import undone
 from mediaqa.tasks.sources import Sound
 from mediaqa.text.masking import Patterns
 
@@ -145,8 +146,10 @@ class RecordingHaystack:
             self._tell(
                 f"Speaking a {length_name(self._longest, 'seconds')} call as the haystack..."
             )
-            call.record_call(self._seed, self._longest, draft := self._folder / "draft.flac")
-            draft.replace(path)
+            draft = self._folder / "draft.flac"
+            with undone(draft.unlink):
+                call.record_call(self._seed, self._longest, draft)
+                draft.replace(path)
         return open_recording(path)
 
     def _shown(self, length: float, puzzle: Puzzle) -> list[Placed]:

@@ -1,6 +1,5 @@
 """Running the trials: plant each recipe once, and put it to every contestant that needs it."""
 
-import tempfile
 import threading
 import time
 from collections import Counter
@@ -17,6 +16,7 @@ from mediaqa.needles.keeping import ATTEMPT_VERSION, Keeper
 from mediaqa.needles.plan import Recipe
 from mediaqa.needles.scoring import score, time_error
 from mediaqa.results import Estimate, Usage
+from mediaqa.storage.scratch import scratch_folder
 from mediaqa.storage.store import fingerprint
 
 TIME_TOLERANCE_SECONDS = 5.0
@@ -122,8 +122,8 @@ class Run:
 
         def work(job: _Job) -> None:
             nonlocal done, told
-            with tempfile.TemporaryDirectory(prefix="trial-", dir=self.folder) as folder:
-                self._do(job, Path(folder))
+            with scratch_folder(inside=self.folder) as folder:
+                self._do(job, folder)
             with turn:
                 done += 1
                 if time.monotonic() - told > _PROGRESS_SECONDS and done < len(due):

@@ -16,6 +16,7 @@ from mediaqa.providers.failures import BlockedError, EmptyReplyError
 from mediaqa.providers.protocol import Limits, Provider, Reply, Request
 from mediaqa.storage import cache
 from mediaqa.storage.files import write_atomically
+from mediaqa.storage.origins import About
 from mediaqa.text.masking import Patterns, mask_segments, mask_text
 
 REPLY_VERSION = 1
@@ -66,13 +67,16 @@ class Replies:
         """Whether `send` would cost nothing, so that an estimate can leave the request out."""
         return self._replay is not None or self._cached(self.masked(request)) is not None
 
-    def send(self, request: Request) -> Reply:
-        """A reply that is complete or cut off. Raises `BlockedError` or `EmptyReplyError`."""
+    def send(self, request: Request, *about: About) -> Reply:
+        """A reply that is complete or cut off. Raises `BlockedError` or `EmptyReplyError`.
+
+        It is kept under the calls that it is `about`, and is purged with them.
+        """
         request = self.masked(request)
         if self._replay is not None:
             reply = self._replayed(Path(self._replay), request)
         else:
-            reply = self._cached(request) or self._fresh(request)
+            reply = self._cached(request, *about) or self._fresh(request, *about)
         if self._record is not None:
             self._write(Path(self._record), request, reply)
         why = f" ({reply.reason})" if reply.reason else ""
@@ -86,11 +90,11 @@ class Replies:
             )
         return reply
 
-    def revise(self, request: Request, reply: Reply) -> None:
+    def revise(self, request: Request, reply: Reply, *about: About) -> None:
         """Keep `reply` in place of the one that came, once more of it is known to need masking."""
         request = self.masked(request)
         if self._replay is None and (key := self._cache_key(request)):
-            cache.store(_CACHE_KIND, key, reply)
+            cache.store(_CACHE_KIND, key, reply, *about)
         if self._record is not None:
             self._write(Path(self._record), request, reply)
 
@@ -130,12 +134,12 @@ class Replies:
     def _mask(self, text: str) -> str:
         return mask_text(text, self._patterns)
 
-    def _fresh(self, request: Request) -> Reply:
+    def _fresh(self, request: Request, *about: About) -> Reply:
         reply = self.budget.spend(reserved_usage(request, self.limits), lambda: self._ask(request))
         if self.name != "local":
             watching.after_reply(reply.usage)
         if (key := self._cache_key(request)) and reply.finish in ("complete", "cut-off"):
-            cache.store(_CACHE_KIND, key, reply)
+            cache.store(_CACHE_KIND, key, reply, *about)
         return reply
 
     def _ask(self, request: Request) -> Reply:
@@ -160,9 +164,9 @@ class Replies:
         }
         return reply.model_copy(update=update)
 
-    def _cached(self, request: Request) -> Reply | None:
+    def _cached(self, request: Request, *about: About) -> Reply | None:
         key = self._cache_key(request)
-        reply = cache.load(_CACHE_KIND, key, Reply) if key else None
+        reply = cache.load(_CACHE_KIND, key, Reply, *about) if key else None
         return reply and reply.model_copy(update={"cached": True})
 
     def _cache_key(self, request: Request) -> dict[str, object] | None:
@@ -191,7 +195,7 @@ class Replies:
     def _write(self, folder: Path, request: Request, reply: Reply) -> None:
         content = reply.model_dump(mode="json", exclude={"cached"}, exclude_none=True)
         entry = json.dumps({"version": REPLY_VERSION, "reply": content}, indent=1)
-        write_atomically(self._file(folder, request), entry + "\n")
+        write_atomically(self._file(folder, request), entry + "\n", private=True)
 
     def _replayed(self, folder: Path, request: Request) -> Reply:
         path = self._file(folder, request)

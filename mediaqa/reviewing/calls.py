@@ -2,7 +2,6 @@
 
 import math
 import struct
-import tempfile
 import threading
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
@@ -18,6 +17,9 @@ from mediaqa.results import Result
 from mediaqa.reviewing.items import transcript_of
 from mediaqa.runs.cases import Case
 from mediaqa.segments import Segment, Span, Word
+from mediaqa.storage.files import write_atomically
+from mediaqa.storage.origins import filed_under
+from mediaqa.storage.scratch import scratch_folder
 from mediaqa.tasks.transcribe import transcribe_locally
 from mediaqa.text.masking import compile_patterns
 
@@ -89,9 +91,9 @@ class Call:
         with _listening:
             if any(span.start <= start and end <= span.end for span in self._heard):
                 return
-            with tempfile.TemporaryDirectory(prefix="mediaqa-") as folder:
-                path = Path(folder, "stretch.wav")
-                path.write_bytes(wav(self.recording.read(first, last, rate=RATE).clip(-1, 1)))
+            with filed_under(self.recording.info), scratch_folder() as folder:
+                sound = self.recording.read(first, last, rate=RATE).clip(-1, 1)
+                write_atomically(path := folder / "stretch.wav", wav(sound), private=True)
                 own = self.inputs.options
                 options = ListenOptions(asr=own.asr, language=own.language, speakers=1)
                 heard = transcribe_locally(open_recording(path), options, self._patterns)

@@ -24,7 +24,7 @@ from mediaqa.reviewing.calls import recording_at
 from mediaqa.reviewing.sampling import stored_settings
 from mediaqa.runs.cases import Case, Kind, Options
 from mediaqa.runs.folder import Outcome, Plan, RunFolder
-from mediaqa.runs.places import is_run, shown_name
+from mediaqa.runs.places import check_storable, is_run, shown_name
 from mediaqa.runs.sources.paths import MEDIA_EXTENSIONS
 from mediaqa.runs.tallies import Expected, tally_of
 from mediaqa.storage.store import Store, fingerprint
@@ -45,6 +45,7 @@ def open_run(source: Path, file: Path | None, kinds: object, mask: tuple[str, ..
     if file is None and source.suffix.casefold() in MEDIA_EXTENSIONS:
         raise InputError(f"{source} is a recording. Name its transcript or timed summary after it.")
     named = file or source
+    check_storable(source, named)
     folder = named.with_name(f"{named.name}.review")
     if is_run(folder):
         with RunFolder.open(folder) as before:

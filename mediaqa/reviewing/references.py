@@ -73,7 +73,7 @@ def save_reference(review: Review, case: str, folder: Path) -> Path:
         turn.model_dump(include={"start", "end", "speaker", "text"})
         for turn in sorted(turns, key=lambda turn: turn.start or 0)
     ]
-    write_atomically(path, json.dumps(rows, indent=2, ensure_ascii=False) + "\n")
+    write_atomically(path, json.dumps(rows, indent=2, ensure_ascii=False) + "\n", private=True)
     if all(other.get("id") != name for other in cases):
         write_atomically(suite, longer)
     return path

@@ -74,7 +74,7 @@ def write_sheet(review: Review, folder: Path) -> tuple[Path, int]:
             review.ledger.lend(item)
     content = io.BytesIO()
     book.save(content)
-    write_atomically(path, content.getvalue())
+    write_atomically(path, content.getvalue(), private=True)
     return path, count
 
 
@@ -123,7 +123,7 @@ def _clip(review: Review, item: Item, moments: Sequence[Moment], folder: Path) -
     if not len(sound := np.concatenate(pieces)):
         return ""  # It cites a time past the end.
     name = f"clips/{item.key}.wav"
-    write_atomically(folder / name, wav(sound))
+    write_atomically(folder / name, wav(sound), private=True)
     return name
 
 

@@ -35,6 +35,17 @@ def shown_name(path: Path) -> str:
     return os.fsencode(path.resolve().name or path).decode(errors="replace")
 
 
+def check_storable(*paths: StrPath) -> None:
+    """A run keeps the paths of its inputs as text, to find them again."""
+    for path in map(os.path.abspath, paths):
+        try:
+            os.fspath(path).encode()
+        except UnicodeEncodeError:
+            raise InputError(
+                f"{path} has characters in its name that cannot be read. Rename it in UTF-8."
+            ) from None
+
+
 def run_folder(source: Path, out: StrPath | None) -> Path:
     """The folder of the run that `source` asks for."""
     same = out is not None and _real(out) == _real(source)

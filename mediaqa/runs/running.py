@@ -118,6 +118,7 @@ def run(
             opened.set_plan(old.model_copy(update=update), earlier or opened.baseline)
             return _saved(write_reports(opened, note), opened, save_baseline)
 
+    places.check_storable(path, Path.cwd(), files or path)
     named = [models] if isinstance(models, str | Model) else [*models]
     second = calling_of(judge) if judge else None
     suite = _read(path, options, columns, files, [*map(calling_of, named)], second, repeats)

@@ -17,6 +17,7 @@ from typing import Any, NamedTuple, Self
 from filelock import FileLock, Timeout
 
 from mediaqa.errors import InputError
+from mediaqa.storage.files import is_disk_full, keep_private
 
 FILE_NAME = "store.sqlite"
 LOCK_NAME = ".store.lock"
@@ -74,6 +75,7 @@ class Store:
             # Results quote callers, so one that is replaced must not linger in a free page.
             self._db.execute("PRAGMA secure_delete = ON")
             self._migrate()
+            keep_private(self.path)  # SQLite gives its journal the same rights.
             self._held = held.pop_all()
 
     @classmethod
@@ -173,6 +175,7 @@ class Store:
             raise InputError(f"Cannot keep a run in {folder}: it is a file. Name a folder.")
         try:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            keep_private(folder, lambda path: path.name == LOCK_NAME)
             # The system drops this lock when its process ends, however it ends.
             lock = FileLock(folder / LOCK_NAME, timeout=0, mode=0o600, thread_local=False)
             held.enter_context(lock)
@@ -183,8 +186,9 @@ class Store:
                 f"Another run is using {folder}. Wait for it to end, or choose another folder."
             ) from None
         except OSError as error:
+            advice = "Free some space." if is_disk_full(error) else "Choose another folder."
             raise InputError(
-                f"Cannot keep a run in {folder}: {error.strerror or error}. Choose another folder."
+                f"Cannot keep a run in {folder}: {error.strerror or error}. {advice}"
             ) from error
 
     def _migrate(self) -> None:

@@ -73,6 +73,7 @@ class Inquiry:
         self.sees = self.sent == "video" or self.screen or self.frames > 0
         self.text = text
         self.info = sound.recording.info if sound else text.transcript.recording if text else None
+        session.about = (self.info, text.origin if text else None)
         self.timed = (
             not text or self.sees or any(s.start is not None for s in text.transcript.segments)
         )

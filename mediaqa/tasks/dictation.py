@@ -96,6 +96,7 @@ class Dictation:
             and self.sent == "audio"
             and not listening.chooses_speakers
         )
+        session.about = (sound.recording.info,)
         terms = [mask_text(term, session.patterns) for term in listening.vocabulary]
         values = {
             "style": wishes.style,

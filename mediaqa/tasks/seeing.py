@@ -31,12 +31,12 @@ def see(recording: Recording, patterns: Patterns = ()) -> Picture | None:
         "mask": [pattern.pattern for pattern in patterns],
         "version": INDEX_VERSION,
     }
-    picture = cache.load(_CACHE_KIND, key, Picture)
+    picture = cache.load(_CACHE_KIND, key, Picture, recording.info)
     if picture is None:
         from mediaqa.local.screen.index import index_picture
 
         picture = mask_picture(index_picture(recording), patterns)
-        cache.store(_CACHE_KIND, key, picture)
+        cache.store(_CACHE_KIND, key, picture, recording.info)
     return picture
 
 

@@ -6,6 +6,7 @@ import os
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Literal, TypeVar
 from urllib.parse import urlsplit
@@ -18,6 +19,7 @@ from mediaqa.providers.protocol import Limits, Reply, Request
 from mediaqa.providers.registry import DEFAULT_RETRIES, DEFAULT_TIMEOUT, open_provider
 from mediaqa.providers.replies import Replies
 from mediaqa.results import Estimate, Result
+from mediaqa.storage.origins import About
 from mediaqa.tasks.exchanges import Exchange, mask_across_cuts
 from mediaqa.text.masking import Patterns, mask_text
 
@@ -95,6 +97,8 @@ class Session:
             material_is_masked=material_is_masked,
         )
         self._exchanges: list[Exchange] = []
+        self.about: tuple[About, ...] = ()
+        """The call that its replies are cached under, to be purged with it."""
 
     @property
     def name(self) -> str:
@@ -122,7 +126,7 @@ class Session:
     def send(self, request: Request) -> Reply:
         """Ask with the user's settings."""
         request = self._with_settings(request)
-        reply = self._replies.send(request)
+        reply = self._replies.send(request, *self.about)
         self._exchanges.append(Exchange(request, reply))
         return reply
 
@@ -131,11 +135,11 @@ class Session:
         flight finish, so that what is paid for is kept."""
         if len(items) == 1:
             return [work(items[0])]
-        stopped = threading.Event()
+        stopped, context = threading.Event(), copy_context()
 
         def unless_stopped(item: T) -> list[U]:
             try:
-                return [] if stopped.is_set() else [work(item)]
+                return [] if stopped.is_set() else [context.copy().run(work, item)]
             except BaseException:
                 stopped.set()
                 raise
@@ -143,6 +147,9 @@ class Session:
         with ThreadPoolExecutor(self.model.concurrency) as pool:
             try:
                 return [done for some in pool.map(unless_stopped, items) for done in some]
+            except KeyboardInterrupt:
+                log.warning("Finishing what was begun, to keep it. Ctrl-C again stops at once.")
+                raise
             finally:
                 stopped.set()
 
@@ -197,7 +204,7 @@ class Session:
 
     def _mask_across_cuts(self) -> None:
         for exchange in mask_across_cuts(self._exchanges, self.patterns):
-            self._replies.revise(exchange.request, exchange.reply)
+            self._replies.revise(exchange.request, exchange.reply, *self.about)
 
     def _with_settings(self, request: Request) -> Request:
         settings = {**request.settings, **self.settings}

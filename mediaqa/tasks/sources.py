@@ -5,7 +5,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Literal
@@ -26,6 +26,7 @@ from mediaqa.providers.cost import expected_usage
 from mediaqa.providers.protocol import Material, Media, Request, Task
 from mediaqa.results import Transcript
 from mediaqa.segments import Segment, Span
+from mediaqa.storage.origins import Origin, origin_of
 from mediaqa.tasks.chunks import cut
 from mediaqa.tasks.coverage import SpeechClock
 from mediaqa.tasks.seeing import see
@@ -52,6 +53,8 @@ class Text:
     transcript: Transcript
     document: str | None = None
     """The text as it was written, if it is no transcript."""
+    origin: Origin | None = None
+    """The file that it was read from."""
 
 
 @dataclass(frozen=True)
@@ -103,6 +106,11 @@ class Sound:
 
 def open_source(path: str | os.PathLike[str], patterns: Patterns) -> Recording | Text:
     """A recording, a transcript or a document, told apart by content."""
+    source = _read_source(path, patterns)
+    return replace(source, origin=origin_of(path)) if isinstance(source, Text) else source
+
+
+def _read_source(path: str | os.PathLike[str], patterns: Patterns) -> Recording | Text:
     if is_workbook(path):
         return as_text(read_transcript(path), patterns)
     try:

@@ -28,12 +28,12 @@ def transcribe_locally(
         "mask": [pattern.pattern for pattern in patterns],
         "versions": [METHOD_VERSION, _MASKING_VERSION],
     }
-    transcript = cache.load(_CACHE_KIND, key, Transcript)
+    transcript = cache.load(_CACHE_KIND, key, Transcript, recording.info)
     if transcript is None:
         heard = listen(recording, options)
         segments, spans = mask_segments(heard.segments, patterns)
         transcript = heard.model_copy(update={"segments": segments, "masked": spans})
-        cache.store(_CACHE_KIND, key, transcript)
+        cache.store(_CACHE_KIND, key, transcript, recording.info)
     transcript = transcript.model_copy(update={"recording": recording.info})
     return with_parties(transcript, rename=not options.channels)
 

@@ -101,3 +101,12 @@ def test_a_full_disk_keeps_finished_work(tmp_path):
         with pytest.raises(InputError, match="the disk is full"):
             store.put("case", "b", "f", "x" * 1_000_000)
         assert store.count("case") == 1
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no permission bits")
+def test_a_copied_store_and_its_journal_become_private(tmp_path):
+    Store.for_run(tmp_path).close()
+    (tmp_path / "store.sqlite").chmod(0o666)
+    with Store.existing(tmp_path) as store, store.transaction():
+        store.set_meta("said", "Hello.")
+        assert [path.stat().st_mode & 0o077 for path in tmp_path.glob("store.sqlite*")] == [0, 0]

@@ -71,8 +71,8 @@ class LocalPool:
 
     def close(self) -> None:
         self._closed.set()
-        for worker in self._workers:
-            worker.close()
+        with ThreadPoolExecutor(len(self._workers)) as closers:
+            closers.map(WorkerProcess.close, self._workers)
         self._threads.shutdown(cancel_futures=True)
 
     def _do(self, task: str) -> str:

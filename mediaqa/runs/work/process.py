@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import threading
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -11,6 +12,12 @@ from mediaqa.runs.work.messages import GO, PACE, Done
 
 _THREAD_VARIABLES = ("OMP", "OPENBLAS", "MKL", "RAYON")
 _TRIES = 2
+_TIDYING_SECONDS = 0.5
+# A terminal sends Ctrl-C to the workers too, even as they load. The run decides what it means.
+_START = (
+    "import signal; signal.signal(signal.SIGINT, signal.SIG_IGN); "
+    "from mediaqa.runs.work.worker import main; main()"
+)
 
 
 class WorkerProcess:
@@ -45,20 +52,28 @@ class WorkerProcess:
     def _stop(self) -> None:
         process, self._process = self._process, None
         if process:
+            # When its input ends, a worker deletes its temporary files and exits.
+            threading.Thread(target=_close_input, args=(process,), daemon=True).start()
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(_TIDYING_SECONDS)
             process.kill()
             process.wait()
-            if process.stdin:
-                with suppress(OSError):
-                    process.stdin.close()
 
     def _start(self) -> subprocess.Popen[bytes]:
         settings = {f"{name}_NUM_THREADS": str(self._threads) for name in _THREAD_VARIABLES}
         return subprocess.Popen(
-            [sys.executable, "-P", "-m", "mediaqa.runs.work.worker"],
+            [sys.executable, "-P", "-c", _START],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env={**os.environ, **settings, "PYTHONPATH": os.pathsep.join(_import_path())},
         )
+
+
+def _close_input(process: subprocess.Popen[bytes]) -> None:
+    """This waits while a task is being written to a worker that does not read."""
+    if process.stdin:
+        with suppress(OSError):
+            process.stdin.close()
 
 
 def _import_path() -> list[str]:

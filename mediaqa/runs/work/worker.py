@@ -8,7 +8,6 @@ import hashlib
 import logging
 import os
 import queue
-import signal
 import sys
 import threading
 import time
@@ -23,6 +22,7 @@ from mediaqa.runs.sources.callings import importable
 from mediaqa.runs.tallies import tally_of
 from mediaqa.runs.work.messages import GO, PACE, Done, Task
 from mediaqa.runs.work.performing import Performance
+from mediaqa.storage.scratch import abandon
 from mediaqa.text.masking import compile_patterns, mask_text
 
 
@@ -75,7 +75,7 @@ def serve(source: BinaryIO, sink: BinaryIO) -> None:
                 permits.release()
             else:
                 tasks.put(line)
-        os._exit(0)
+        abandon(0)
 
     def send(line: bytes) -> None:
         with writing:
@@ -83,7 +83,7 @@ def serve(source: BinaryIO, sink: BinaryIO) -> None:
                 sink.write(line)
                 sink.flush()
             except OSError:
-                os._exit(0)
+                abandon(0)
 
     def wait_for_turn() -> None:
         send(PACE)
@@ -96,7 +96,6 @@ def serve(source: BinaryIO, sink: BinaryIO) -> None:
 
 
 def main() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The run decides what Ctrl-C means.
     logging.basicConfig(format="mediaqa: %(message)s")
     source, sink = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     # A user's model may print or read. It must not get into the conversation.
@@ -104,7 +103,3 @@ def main() -> None:
     os.dup2(2, 1)
     sys.stdout = sys.stderr
     serve(source, sink)
-
-
-if __name__ == "__main__":
-    main()
