@@ -1,5 +1,6 @@
 """Fetching files from the Hugging Face hub, with progress on standard error."""
 
+import errno
 import logging
 import shutil
 import sys
@@ -9,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from mediaqa.errors import ModelError
+from mediaqa.storage.files import is_disk_full
 
 _SHOW_PROGRESS_FROM_BYTES = 5_000_000
 
@@ -22,16 +24,26 @@ def download(
     try:
         with quiet_hub():
             sizes = _sizes(repo, revision, files, optional)
+            check_space(folder, sum(sizes.values()))
             say(f"Downloading {repo} ({sum(sizes.values()) / 1e6:,.0f} MB); this happens once.")
             for name, size in sizes.items():
                 bar = _progress_bar(shown=size >= _SHOW_PROGRESS_FROM_BYTES)
                 hf_hub_download(repo, name, revision=revision, local_dir=folder, tqdm_class=bar)
     except Exception as error:  # The hub's errors differ by version and by HTTP client.
+        if is_disk_full(error):
+            raise
         raise ModelError(
             f"Cannot download {repo}: {one_line(error)}. Check the name and the connection and try "
             "again, or set MEDIAQA_MODELS_DIR to a folder filled by `mediaqa models fetch`."
         ) from error
     shutil.rmtree(folder / ".cache", ignore_errors=True)
+
+
+def check_space(folder: Path, needed: int) -> None:
+    """Raise the system's own error for a full disk, before it fills."""
+    usage = shutil.disk_usage(folder)
+    if usage.total and usage.free < needed:  # Some network drives give no figures.
+        raise OSError(errno.ENOSPC, f"the disk has only {usage.free / 1e6:,.0f} MB free")
 
 
 def say(message: str) -> None:

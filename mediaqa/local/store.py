@@ -6,7 +6,6 @@ A model's folder appears by a rename, after its manifest is written, so it is wh
 import json
 import os
 import shutil
-import subprocess
 import sys
 import zlib
 from collections.abc import Callable, Iterator
@@ -15,12 +14,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mediaqa.errors import ModelError
-from mediaqa.local.download import download, one_line, say
+from mediaqa.local.download import check_space, download, one_line, say
 from mediaqa.storage.folders import models_folder
+from mediaqa.storage.scratch import run_helper, undone
 
 _MANIFEST = "mediaqa-model.json"
 _MANIFEST_VERSION = 1
 _SAMPLE_BYTES = 1 << 16
+_SMALL_BYTES = 10_000_000
+_LEAST_FREE_BYTES = 1_000_000
 _RUN_CONVERTER = """
 import importlib, pathlib, sys
 module, name, source, target = sys.argv[1:]
@@ -58,25 +60,33 @@ class ModelSpec:
         return models_folder() / f"{self.name}-v{self.version}"
 
 
-def is_ready(spec: ModelSpec) -> bool:
-    """Whether the model is in the models folder and undamaged. This only reads."""
+def is_ready(spec: ModelSpec, *, thorough: bool = False) -> bool:
+    """Whether the model is in the models folder and undamaged. This only reads.
+
+    Unless `thorough`, only the size and the ends of a large file are compared.
+    """
     try:
         manifest = json.loads((spec.folder / _MANIFEST).read_bytes())
-        return manifest["version"] == _MANIFEST_VERSION and all(
-            _fingerprint(spec.folder / name) == mark for name, mark in manifest["files"].items()
+        marks = {spec.folder / name: mark for name, mark in manifest["files"].items()}
+        sums = {spec.folder / name: crc for name, crc in manifest.get("checksums", {}).items()}
+        whole = (path for path in sums if thorough or path.stat().st_size <= _SMALL_BYTES)
+        return (
+            manifest["version"] == _MANIFEST_VERSION
+            and all(_fingerprint(path) == mark for path, mark in marks.items())
+            and all(_checksum(path) == sums[path] for path in whole)
         )
     except (OSError, ValueError, KeyError, TypeError, AttributeError):
         return False
 
 
-def ensure(spec: ModelSpec) -> Path:
+def ensure(spec: ModelSpec, *, thorough: bool = False) -> Path:
     """The model's folder, fetched and converted first if it is missing or damaged."""
-    if is_ready(spec):
+    if is_ready(spec, thorough=thorough):
         return spec.folder
     try:
         spec.folder.parent.mkdir(parents=True, exist_ok=True)
         with _locked(spec):
-            if not is_ready(spec):
+            if not is_ready(spec, thorough=thorough):
                 _build(spec)
     except OSError as error:
         state = "damaged" if spec.folder.is_dir() else "missing"
@@ -110,7 +120,7 @@ def _build(spec: ModelSpec) -> None:
     # The name is fixed, so the next attempt clears what a killed process left behind.
     work = spec.folder.with_name(f".{spec.folder.name}.partial")
     shutil.rmtree(work, ignore_errors=True)
-    try:
+    with undone(lambda: shutil.rmtree(work, ignore_errors=True)):
         source, built = work / "download", work / "model"
         source.mkdir(parents=True)
         if isinstance(spec.repo, Path):
@@ -128,8 +138,6 @@ def _build(spec: ModelSpec) -> None:
         if spec.folder.exists():
             spec.folder.rename(work / "damaged")
         built.rename(spec.folder)
-    finally:
-        shutil.rmtree(work, ignore_errors=True)
 
 
 def _convert(
@@ -138,16 +146,13 @@ def _convert(
     """Run a fresh interpreter: multiprocessing would run the user's own script a second time."""
     say(f"Converting {spec.name}; this happens once.")
     arguments = [converter.__module__, converter.__name__, str(source), str(target)]
-    process = subprocess.run(
+    status, complaints = run_helper(
         [sys.executable, "-P", "-c", _RUN_CONVERTER, *arguments],
         env={**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)},
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-        text=True,
-        errors="replace",
     )
-    if process.returncode:
-        cause = process.stderr.strip().splitlines()[-1:] or ["the converter was stopped"]
+    if status:
+        check_space(target, _LEAST_FREE_BYTES)
+        cause = complaints.splitlines()[-1:] or ["the converter was stopped"]
         raise ModelError(
             f"Cannot convert {spec.repo}: {one_line(cause[0])}. "
             "Check that it is the right kind of model, and that memory and disk space suffice."
@@ -160,9 +165,18 @@ def _write_manifest(spec: ModelSpec, folder: Path) -> None:
         for path in sorted(folder.rglob("*"))
         if path.is_file()
     }
+    sums = {name: _checksum(folder / name) for name in files}
     origin = {"repo": str(spec.repo), "revision": spec.revision}
-    manifest = {"version": _MANIFEST_VERSION, **origin, "files": files}
+    manifest = {"version": _MANIFEST_VERSION, **origin, "files": files, "checksums": sums}
     (folder / _MANIFEST).write_text(json.dumps(manifest, indent=1), encoding="utf-8")
+
+
+def _checksum(path: Path) -> str:
+    crc = 0
+    with path.open("rb") as file:
+        while block := file.read(1 << 20):
+            crc = zlib.crc32(block, crc)
+    return f"{crc:08x}"
 
 
 def _fingerprint(path: Path) -> str:

@@ -154,3 +154,15 @@ def test_a_folder_with_broken_weights_is_a_model_error(tmp_path):
         (tmp_path / name).write_text("{}")
     with pytest.raises(ModelError, match="Cannot load"):
         load_whisper(str(tmp_path))
+
+
+def test_damage_in_the_middle_of_a_file_is_found(hub, monkeypatch):
+    with (ensure(SPEC) / "onnx/model.onnx").open("r+b") as file:
+        file.seek(3_000_000)
+        file.write(bytes(512))
+    assert not is_ready(SPEC)
+    monkeypatch.setattr("mediaqa.local.store._SMALL_BYTES", 1000)
+    assert is_ready(SPEC)
+    assert (ensure(SPEC, thorough=True) / "onnx/model.onnx").read_bytes() == FILES[
+        "onnx/model.onnx"
+    ]

@@ -1,6 +1,10 @@
 """The index of a picture: read where it changes, and keep how long each line stays."""
 
+import importlib
 import re
+import socket
+import sys
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 import cv2
@@ -77,6 +81,7 @@ class _Index:
 
 def index_picture(recording: Recording) -> Picture:
     """Read a video's picture. Nothing is masked yet. It has no views if no frame can be decoded."""
+    _load_urllib3_quietly()
     index, size, end = _Index(), (0, 0), 0.0
     watcher: Watcher | None = None
     for shown in sampled(recording, _SAMPLES_A_SECOND):
@@ -106,6 +111,21 @@ def index_picture(recording: Recording) -> Picture:
     ]
     texts = sorted(index.texts, key=lambda text: (text.start, text.box.top, text.box.left))
     return Picture(width=size[0], height=size[1], views=tuple(views), texts=tuple(texts))
+
+
+def _load_urllib3_quietly() -> None:
+    """RapidOCR imports it unused, and as it loads it binds a socket to try IPv6.
+
+    With that trial skipped, a local run makes no network call at all.
+    """
+    if "urllib3" in sys.modules:
+        return
+    has_ipv6, vars(socket)["has_ipv6"] = socket.has_ipv6, False
+    try:
+        with suppress(ImportError):
+            vars(importlib.import_module("urllib3.util.connection"))["HAS_IPV6"] = has_ipv6
+    finally:
+        vars(socket)["has_ipv6"] = has_ipv6
 
 
 def _read(image: Pixels, change: Change, live: list[_Line]) -> list[_Line]:
