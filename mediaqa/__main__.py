@@ -1,5 +1,15 @@
-"""Run the command line as `python -m mediaqa`."""
+"""Run the command line, as `mediaqa` or as `python -m mediaqa`."""
 
-from mediaqa.cli import main
 
-main()
+def main() -> None:
+    """Ctrl-C may come while the command line is still loading."""
+    try:
+        from mediaqa import cli
+
+        cli.main()
+    except KeyboardInterrupt:
+        raise SystemExit(130) from None
+
+
+if __name__ == "__main__":
+    main()

@@ -1,14 +1,11 @@
 """The command line: arguments in, a library call, printing."""
 
 import gc
-import io
-import logging
-import sys
 from typing import Annotated
 
 import typer
 
-from mediaqa.cli import models
+from mediaqa.cli import cache, models
 from mediaqa.cli.ask import ask, summarize
 from mediaqa.cli.calling import GroupedCommand
 from mediaqa.cli.check import check
@@ -20,7 +17,6 @@ from mediaqa.cli.run import run
 from mediaqa.cli.score import score
 from mediaqa.cli.spotcheck import spotcheck
 from mediaqa.cli.transcribe import transcribe
-from mediaqa.errors import MediaQAError
 
 app = typer.Typer(
     name="mediaqa",
@@ -38,6 +34,7 @@ app.command(cls=GroupedCommand)(run)
 app.command(cls=GroupedCommand)(review)
 app.command()(demo)
 app.add_typer(models.app, name="models")
+app.add_typer(cache.app, name="cache")
 
 
 def _print_version(wanted: bool) -> None:
@@ -63,15 +60,7 @@ def _options(
 
 def main() -> None:
     """Run a command. An expected error becomes one line and an exit code."""
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
-    gc.set_threshold(20_000)  # At the default, loading the libraries sets off many full searches.
-    logging.basicConfig(format="mediaqa: %(message)s")
-    try:
-        app(prog_name="mediaqa")
-    except MediaQAError as error:
-        from mediaqa.report.wording import printable
+    from mediaqa.cli.process import run_to_the_end
 
-        print(f"mediaqa: {printable(str(error))}", file=sys.stderr)
-        sys.exit(error.exit_code)
+    gc.set_threshold(20_000)  # At the default, loading the libraries sets off many full searches.
+    run_to_the_end(lambda: app(prog_name="mediaqa"))
