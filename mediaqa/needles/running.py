@@ -51,6 +51,8 @@ class Run:
     """Attempts that were kept from before."""
     _jobs: list[_Job] = field(default_factory=list)
     _rehearsed: dict[tuple[int, float, bool], Estimate | str] = field(default_factory=dict)
+    _stop: threading.Event = field(default_factory=threading.Event)
+    _planting: threading.Lock = field(default_factory=threading.Lock)
 
     def plan(self, recipes: Sequence[Recipe]) -> None:
         """Bad options show here, before anything slow or costly."""
@@ -126,7 +128,8 @@ class Run:
                 self._do(job, folder)
             with turn:
                 done += 1
-                if time.monotonic() - told > _PROGRESS_SECONDS and done < len(due):
+                goes_on = done < len(due) and not self._stop.is_set()
+                if goes_on and time.monotonic() - told > _PROGRESS_SECONDS:
                     told = time.monotonic()
                     self.tell(f"{done} of {len(due)} plantings done.")
 
@@ -136,7 +139,7 @@ class Run:
                     self.keeper.record(key, one.caller, attempt)
         self._prepare(due)
         sessions = [one.caller.session for one in self.contestants]
-        min(sessions, key=lambda session: session.model.concurrency).each(work, due)
+        min(sessions, key=lambda session: session.model.concurrency).each(work, due, self._stop)
         return [
             trial
             for index in range(len(self.contestants))
@@ -164,8 +167,13 @@ class Run:
         due = [index for index, attempt in enumerate(job.attempts) if attempt is None]
         if not due and not self._lacks_media(job):
             return
-        planted, replaced = self._plant(job.recipe, folder)
+        with self._planting:  # Jobs queue here, so this is where Ctrl-C turns them back.
+            if self._stop.is_set():
+                return
+            planted, replaced = self._plant(job.recipe, folder)
         for index in due:
+            if self._stop.is_set():
+                return
             attempt = Attempt(state="unheard", error="No needle could be heard at this place.")
             if planted:
                 question = self._puzzle(job.recipe, replaced).question

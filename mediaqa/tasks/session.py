@@ -130,12 +130,14 @@ class Session:
         self._exchanges.append(Exchange(request, reply))
         return reply
 
-    def each(self, work: Callable[[T], U], items: Sequence[T]) -> list[U]:
+    def each(
+        self, work: Callable[[T], U], items: Sequence[T], stop: threading.Event | None = None
+    ) -> list[U]:
         """Work on several items at once. After a failure or Ctrl-C none is begun, and those in
-        flight finish, so that what is paid for is kept."""
+        flight finish, so that what is paid for is kept. `stop` is then set, for work in steps."""
         if len(items) == 1:
             return [work(items[0])]
-        stopped, context = threading.Event(), copy_context()
+        stopped, context = stop or threading.Event(), copy_context()
 
         def unless_stopped(item: T) -> list[U]:
             try:
