@@ -1,15 +1,11 @@
 """The command line: arguments in, a library call, printing."""
 
 import gc
-import io
-import logging
-import sys
 from typing import Annotated
 
 import typer
 
 from mediaqa.cli.dispatch import Commands
-from mediaqa.errors import MediaQAError
 
 app = typer.Typer(
     name="mediaqa",
@@ -49,15 +45,7 @@ def _options(
 
 def main() -> None:
     """Run a command. An expected error becomes one line and an exit code."""
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
-    gc.set_threshold(20_000)  # At the default, loading the libraries sets off many full searches.
-    logging.basicConfig(format="mediaqa: %(message)s")
-    try:
-        app(prog_name="mediaqa")
-    except MediaQAError as error:
-        from mediaqa.report.wording import printable
+    from mediaqa.cli.process import run_to_the_end
 
-        print(f"mediaqa: {printable(str(error))}", file=sys.stderr)
-        sys.exit(error.exit_code)
+    gc.set_threshold(20_000)  # At the default, loading the libraries sets off many full searches.
+    run_to_the_end(lambda: app(prog_name="mediaqa"))
