@@ -98,7 +98,7 @@ def check(
     if isinstance(summary, Answer):
         result = _with_origin(result, summary)
     if second_judge:
-        result = second_judge.reconsider(result, statements, options.context, opened)
+        result = second_judge.reconsider(result, statements, options.context, opened, transcript)
     if not holds_card(written):
         return result
     message = "The summary holds a full card number. Keep only its last four digits."

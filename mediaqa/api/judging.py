@@ -2,11 +2,13 @@
 
 from typing import Any, Literal
 
+from mediaqa.api.arguments import StrPath
 from mediaqa.checks.second_opinion import judge_requests, second_opinion
 from mediaqa.errors import InputError
 from mediaqa.formats.summary import Statement
 from mediaqa.media.recording import Recording
-from mediaqa.results import CheckResult
+from mediaqa.results import CheckResult, Transcript
+from mediaqa.storage.origins import origin_of
 from mediaqa.tasks.session import Method, Model, Session
 from mediaqa.text.masking import Patterns
 
@@ -32,9 +34,14 @@ class SecondJudge:
         statements: list[Statement],
         context: str | None,
         video: Recording | None,
+        transcript: StrPath | Transcript | None,
     ) -> CheckResult:
         """The result with the judge's verdicts, or with only an estimate of their cost."""
         session = self._session
+        if isinstance(transcript, Transcript):
+            session.about = (result.recording, transcript.recording)
+        else:
+            session.about = (result.recording, origin_of(transcript) if transcript else None)
         material: dict[str, Any] = {
             "statements": statements,
             "context": context,

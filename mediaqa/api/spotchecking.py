@@ -1,5 +1,6 @@
 """The public call that checks a transcript against its recording, with no reference."""
 
+import json
 import math
 import os
 from collections.abc import Iterable, Sequence
@@ -213,6 +214,6 @@ def _own_words(summary: str | Answer, patterns: Patterns) -> list[Segment]:
 
 def _write(path: Path, fixed: Transcript) -> None:
     if path.suffix.casefold() == ".json":
-        write_atomically(path, fixed.model_dump_json(indent=2) + "\n")
+        write_atomically(path, json.dumps(fixed.model_dump(), indent=2, ensure_ascii=False) + "\n")
     else:
         write_atomically(path, write_segments(fixed, path.suffix, name=path.stem))

@@ -22,6 +22,7 @@ COMMANDS = {
     "ask": ("ask", "Answer a question, saying where each statement comes from."),
     "parse": ("parse", "Turn a saved reply or any transcript into segments."),
     "models": ("models", "What can each model take? Fetch the local ones."),
+    "cache": ("cache", "Which calls are stored here? Purge them by call or by age."),
     "demo": ("demo", "Check a bundled call whose summary has planted faults."),
 }
 """Each command's module and its line in the list. The module has a function of the command's

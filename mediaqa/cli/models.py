@@ -71,20 +71,22 @@ def fetch(
 
     if out:
         os.environ["MEDIAQA_MODELS_DIR"] = str(out)
-    fetch_missing(asr or ["base"], for_ask=True)
+    fetch_missing(asr or ["base"], for_ask=True, thorough=True)
     print(f"The models are in {models_folder()}")
     output.note("To use a copy of that folder, set MEDIAQA_MODELS_DIR to it.")
 
 
-def fetch_missing(listeners: Sequence[str], *, for_ask: bool = False) -> None:
+def fetch_missing(
+    listeners: Sequence[str], *, for_ask: bool = False, thorough: bool = False
+) -> None:
     """Say how much there is to download in all, and fetch it."""
     from mediaqa.local.catalog import all_models, default_models
     from mediaqa.local.store import ensure, is_ready
 
     wanted = (all_models if for_ask else default_models)(listeners)
-    missing = [spec for _, spec in wanted if not is_ready(spec)]
+    missing = [spec for _, spec in wanted if not is_ready(spec, thorough=thorough)]
     if len(missing) > 1:
         total = sum(spec.download_mb or 0 for spec in missing)
         output.note(f"Fetching {len(missing)} models, about {total:,} MB in all.")
     for spec in missing:
-        ensure(spec)
+        ensure(spec, thorough=thorough)

@@ -65,7 +65,12 @@ def deliver(
     elif as_json or not saved:
         show(result, printer, as_json=as_json)
     if saved and not result.estimate:
-        save(result, saved)
+        try:
+            save(result, saved)
+        except InputError:
+            if not as_json:  # It may have been paid for.
+                show(result, printer, as_json=False)
+            raise
     note_usage(result)
 
 

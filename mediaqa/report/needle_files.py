@@ -3,6 +3,7 @@
 import base64
 import csv
 import io
+import json
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -28,11 +29,12 @@ def write_all(result: NeedleResult, folder: Path, clips: Clips) -> None:
     from mediaqa.report.needle_plots import heat_map, position_curve
 
     data, table, heat, curve, page = (folder / name for name in NAMES)
-    write_atomically(data, result.model_dump_json(indent=2) + "\n", private=True)
+    text = json.dumps(result.model_dump(), indent=2, ensure_ascii=False)
+    write_atomically(data, text + "\n", private=True)
     write_atomically(table, trials_csv(result), private=True)
     plots = heat_map(result), position_curve(result)
-    write_atomically(heat, plots[0])
-    write_atomically(curve, plots[1])
+    write_atomically(heat, plots[0], private=True)
+    write_atomically(curve, plots[1], private=True)
     write_atomically(page, render_needle(result, plots, clips), private=True)
 
 

@@ -41,10 +41,11 @@ def last_line(errors):
     return errors.splitlines()[-1]
 
 
-def test_an_output_on_a_full_disk_leaves_the_old_file(on_disk):
+def test_an_output_on_a_full_disk_is_printed_and_the_old_file_stays(bench, on_disk):
     Path("disk/old.srt").write_text("old")
-    code, _, errors = on_disk(FULL, "parse", "call.json", "-o", "disk/old.srt")
-    assert code == 2
+    arguments = ("summarize", "call.json", "--model", bench.model, "-o", "disk/old.srt")
+    code, output, errors = on_disk(FULL, *arguments)
+    assert code == 2 and "charged twice" in output
     assert (
         errors == "mediaqa: Cannot write disk/old.srt: No space left on device. Free some space.\n"
     )

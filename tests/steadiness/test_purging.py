@@ -61,6 +61,15 @@ def test_each_command_files_what_it_stores_under_the_call(bench, held, video):
     assert len([*bench.cache.rglob("*.json")]) == 1
 
 
+def test_a_judge_s_replies_go_with_the_call(bench, held):
+    arguments = ("--transcript", "call.json", "--summary", "summary.txt", "--judge", bench.model)
+    bench.call("check", *arguments)
+    assert held() == {"call.json": {"replies": 1}}
+    bench.call("check", "call.wav", *arguments)
+    bench.call("cache", "purge", "call.wav")
+    assert held() == {}
+
+
 def test_a_reviewed_stretch_goes_with_its_recording(bench, held):
     bench.call("review", "call.wav", "call.json", "--sample", 1, "--sheet", "sheet")
     assert held() == {"call.wav": {"transcripts": 1}}
@@ -185,10 +194,15 @@ def test_stores_are_private_whatever_the_umask(bench):
         Path("long.txt").write_text("The parcel was late again. " * 400)
         model = ("--model", bench.model, "--record", "recorded")
         bench.call("summarize", "call.json", *model)
+        Path("suite.toml").write_text(
+            '[[case]]\nid = "a"\nkind = "summarize"\ntranscript = "call.json"\n'
+            f'models = "{bench.model}"'
+        )
+        bench.call("run", "suite.toml", "--out", "run")
         bench.call("needle", "long.txt", *model, "--trials", 1, "--out", "needles", "--keep-media")
     finally:
         os.umask(usual)
-    for folder in (bench.cache, Path("recorded"), Path("needles")):
-        paths = [path for path in (folder, *folder.rglob("*")) if path.suffix != ".png"]
+    for folder in (bench.cache, Path("recorded"), Path("needles"), Path("run")):
+        paths = [folder, *folder.rglob("*")]
         assert len(paths) > 2
         assert [path for path in paths if path.stat().st_mode & 0o077] == []

@@ -31,11 +31,11 @@ def write_reports(run: RunFolder, note: Callable[[str], None] = lambda _: None) 
                 draft.unlink(missing_ok=True)  # Left by a run that was killed while writing.
             result = summarize_run(run, [*run.cases()])
             plan = run.plan
-            write_atomically(run.path / "junit.xml", junit(result))
-            write_atomically(run.path / "summary.md", markdown(result, plan))
-            write_atomically(run.path / "results.csv", csv_lines(result))
-            write_atomically(run.path / "results.jsonl", json_lines(run, result))
-            write_atomically(run.path / "report.html", overview_page(result, plan))
+            write_atomically(run.path / "junit.xml", junit(result), private=True)
+            write_atomically(run.path / "summary.md", markdown(result, plan), private=True)
+            write_atomically(run.path / "results.csv", csv_lines(result), private=True)
+            write_atomically(run.path / "results.jsonl", json_lines(run, result), private=True)
+            write_atomically(run.path / "report.html", overview_page(result, plan), private=True)
             write_pages(run, result, note)
     except OSError as error:
         raise InputError(f"Cannot write in {run.path}: {error.strerror or error}.") from error

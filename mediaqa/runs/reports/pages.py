@@ -17,7 +17,7 @@ from mediaqa.runs.reports.overview import STYLE_SHEETS
 from mediaqa.runs.results import CaseResult, RunResult
 from mediaqa.runs.summary import worst_first
 from mediaqa.score_results import ScoreResult
-from mediaqa.storage.files import write_atomically
+from mediaqa.storage.files import keep_private, write_atomically
 from mediaqa.storage.store import fingerprint
 
 _OURS = re.compile(r".+-[0-9a-f]{12}\.html")
@@ -32,6 +32,7 @@ def write_pages(run: RunFolder, result: RunResult, note: Callable[[str], None]) 
     doubted = [case.id for case in worst_first(result.cases) if case.page and _is_doubted(case)]
     with_sound = set(doubted[: run.plan.audio])
     wanted, written = set(), 0
+    (run.path / PAGES).mkdir(mode=0o700, exist_ok=True)
     for case, outcome, ruled in run.records():
         if not (case.page and outcome):
             continue
@@ -44,6 +45,7 @@ def write_pages(run: RunFolder, result: RunResult, note: Callable[[str], None]) 
         if written % _NOTE_EVERY == 0 and len(result.cases) > 20:
             note(f"Writing the cases' pages ({len(wanted):,} of {len(result.cases):,})...")
         _write(run, case, own, path, audio=audio)
+        keep_private(path)
         with path.open("ab") as page:
             page.write(seal)
         written += 1
