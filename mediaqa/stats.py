@@ -33,14 +33,6 @@ def wilson_interval(errors: float, total: float) -> Interval:
     return middle - half if errors else 0.0, middle + half if errors < total else 1.0
 
 
-def proportions_p(first: tuple[int, int], second: tuple[int, int]) -> float:
-    """Fisher's exact test, two-sided, of two `(errors, total)` shares of independent trials."""
-    from scipy.stats import fisher_exact
-
-    table = [[errors, total - errors] for errors, total in (first, second)]
-    return float(fisher_exact(table).pvalue)
-
-
 def difference_interval(first: ArrayLike, second: ArrayLike) -> Interval | None:
     """The 95% interval of the second's rate less the first's. A unit is drawn for both at once."""
     rows = np.hstack([np.asarray(first, float), np.asarray(second, float)])

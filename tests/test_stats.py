@@ -18,12 +18,6 @@ def test_wilson_interval_holds_the_share(errors, right):
     assert 0 <= low <= errors / max(errors + right, 1) <= high <= 1
 
 
-def test_two_proportions():
-    assert stats.proportions_p((3, 4), (1, 4)) == pytest.approx(34 / 70)
-    assert stats.proportions_p((0, 20), (10, 20)) < 0.001
-    assert stats.proportions_p((0, 0), (1, 4)) == 1
-
-
 def test_bootstrap_agrees_with_the_normal_interval_and_repeats():
     rows = [(errors, 100) for errors in np.random.default_rng(1).binomial(100, 0.2, 60)]
     rates = np.array(rows)[:, 0] / 100

@@ -10,9 +10,8 @@ from mediaqa.checks.ear import Ear
 from mediaqa.checks.examiner import Examination, Examiner
 from mediaqa.checks.outcome import Outcome
 from mediaqa.checks.redaction import redacted_spot
-from mediaqa.formats.summary import Statement
+from mediaqa.formats.summary import QUESTION, UNDETERMINED, Statement
 from mediaqa.formats.times import clock
-from mediaqa.formats.writers import QUESTION, UNDETERMINED
 from mediaqa.local.judge import Judge
 from mediaqa.results import Claim, Transcript
 from mediaqa.segments import Segment

@@ -8,8 +8,6 @@ from mediaqa.checks.ear import Ear
 from mediaqa.checks.key_details import KeyDetail, key_details
 from mediaqa.checks.lost import Kept, as_lost, left_out, said_in_thirds
 from mediaqa.checks.must_keep import Audit
-from mediaqa.checks.picture.screen import Screen
-from mediaqa.checks.picture.sources import VideoChecker, without_picture
 from mediaqa.checks.segment_summary import segment_findings
 from mediaqa.formats.summary import Statement
 from mediaqa.local.device import single_threaded_numpy
@@ -57,13 +55,16 @@ def check_summary(
     statements = [replace(s, text=with_digits(s.text, own_language)) for s in statements]
     video = None
     if options.picture:
+        from mediaqa.checks.picture.screen import Screen
+        from mediaqa.checks.picture.sources import VideoChecker
+
         screen = Screen(
             options.picture, load_judge() if written == "en" else None, options.tolerance
         )
         video = VideoChecker(checker, screen, options.tolerance)
     claims = tuple(map((video or checker).check, statements))
     if ear and not video:
-        claims = tuple(map(without_picture, statements, claims))
+        claims = tuple(map(_without_picture, statements, claims))
     details = key_details(checker.call, english=english)
     audit, lost = _losses(statements, checker, transcript, options.must_keep, details)
     findings = [
@@ -117,6 +118,15 @@ def _in_digits(transcript: Transcript, language: str) -> Transcript:
         for segment in transcript.segments
     ]
     return transcript.model_copy(update={"segments": tuple(segments)})
+
+
+def _without_picture(statement: Statement, claim: Claim) -> Claim:
+    """A claim about a recording that is known to be sound alone."""
+    about_it = statement.source in ("seen", "both") and statement.tag != "CONTEXT"
+    if not about_it or claim.verdict != "unclear":
+        return claim
+    reason = "it is marked as seen, but the recording has no picture"
+    return claim.model_copy(update={"verdict": "unsupported", "kind": "invented", "reason": reason})
 
 
 def _losses(

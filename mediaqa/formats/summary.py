@@ -18,6 +18,7 @@ from mediaqa.segments import Source, Tag
 MAX_CHARACTERS = 100_000
 
 _NAME = "The summary"
+QUESTION, UNDETERMINED = "Open question", "Cannot be determined"
 _FIELD_BREAK = re.compile(r"[|;,；] ?")
 _NUMBERING = re.compile(r"^\d\d?[.)] (?=[A-Z])")
 _LONE_TIME = re.compile(rf"{times.RANGE}\.?")

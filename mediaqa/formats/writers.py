@@ -18,13 +18,13 @@ from mediaqa.errors import InputError
 from mediaqa.formats.reply_cues import ESTIMATED_END, OWN_NOTE
 from mediaqa.formats.reply_labels import NO_TIME
 from mediaqa.formats.rows import FORMULA_MARKS
+from mediaqa.formats.summary import QUESTION, UNDETERMINED
 from mediaqa.formats.times import clock
 from mediaqa.formats.transcripts import spoken_in_one_recording
 from mediaqa.results import Transcript
 from mediaqa.segments import Segment
 
 EXTENSIONS = (".srt", ".vtt", ".rttm", ".csv", ".txt")
-QUESTION, UNDETERMINED = "Open question", "Cannot be determined"
 """The fields under which a text holds what is no statement about the recording."""
 
 _SOURCES = {"seen": "(seen)", "heard": "(heard)", "both": "(seen and heard)"}

@@ -3,7 +3,7 @@
 from rich.console import Console
 
 from mediaqa.report.terminal import Page
-from mediaqa.report.wording import counted
+from mediaqa.report.wording import counted, percent
 from mediaqa.reviewing.outcome import Agreement, ReviewResult, Share
 from mediaqa.segments import Record
 
@@ -57,8 +57,8 @@ def _told(title: str, share: Share, notes: list[str], parts: dict[str, str]) -> 
     return Told(
         title=title,
         share=share,
-        figure="none yet" if share.rate is None else _percent(share.rate),
-        interval=f"95% interval {_percent(low)} to {_percent(high)}" * bool(share.interval),
+        figure="none yet" if share.rate is None else percent(share.rate),
+        interval=f"95% interval {percent(low)} to {percent(high)}" * bool(share.interval),
         notes=tuple(notes),
         parts=parts,
     )
@@ -101,7 +101,3 @@ def _about_agreement(agreement: Agreement, blind: bool) -> list[str]:
 
 def _of(share: Share) -> str:
     return f"{share.count:,} of {share.total:,}"
-
-
-def _percent(share: float) -> str:
-    return f"{share:.1%}".replace(".0%", "%")

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from mediaqa.errors import InputError
+from mediaqa.report.wording import percent
 
 Count = tuple[float, float]
 
@@ -36,7 +37,7 @@ class Measure:
         if value is None:
             return "none"
         if self.unit == "share":
-            return f"{value:{sign}.1%}"
+            return f"{value:{sign}.1%}" if sign else percent(value)
         return f"{value:{sign}.2f}" + " s" * (self.unit == "seconds")
 
 

@@ -89,4 +89,5 @@ def test_a_check_loads_no_other_call():
         "report.html",
         "api.asking",
     )
+    others += ("checks.picture", "formats.writers", "formats.transcripts")
     assert not [name for name in loaded if any(other in name for other in others)]

@@ -33,7 +33,7 @@ def test_a_saved_check_is_served_until_ctrl_c_and_then_passes(office, run):
             printed = process.communicate(timeout=120)[0]
         finally:
             process.kill()
-    assert process.returncode == 0 and "Error rate: 0% (95% interval 0% to 79.3%)" in printed
+    assert process.returncode == 0 and "Error rate: 0.0% (95% interval 0.0% to 79.3%)" in printed
     report = office.folder / "call.json.review" / "summary.md"
     assert "passed" in report.read_text(encoding="utf-8").splitlines()[0].lower()
     assert mediaqa.run(report.parent).passed

@@ -98,7 +98,7 @@ def test_a_reviewer_listens_decides_and_gets_the_rate(office, visit):
     page.keyboard.type("noisy line\n")
     expect(page.locator("#text")).to_be_focused()
     press(page, "c", "1 of 2 wrong", "#figures")
-    expect(page.locator(".figure > b").first).to_have_text("50%")
+    expect(page.locator(".figure > b").first).to_have_text("50.0%")
     assert review.decision(second).correction.model_dump(exclude_none=True) == {
         "start": 41.5,
         "text": "Say no, you",

@@ -92,15 +92,6 @@ class VideoChecker:
         return _with(seen, Seen(outcome, tuple(dict.fromkeys(found))))
 
 
-def without_picture(statement: Statement, claim: Claim) -> Claim:
-    """A claim about a recording that is known to be sound alone."""
-    about_it = statement.source in ("seen", "both") and statement.tag != "CONTEXT"
-    if not about_it or claim.verdict != "unclear":
-        return claim
-    reason = "it is marked as seen, but the recording has no picture"
-    return claim.model_copy(update={"verdict": "unsupported", "kind": "invented", "reason": reason})
-
-
 def _cited(statement: Statement) -> Span | None:
     if statement.start is None:
         return None
