@@ -100,7 +100,7 @@ def test_a_time_past_the_end_is_misplaced(fixtures):
         ({}, "nothing to check against"),
         ({"tolerance": -1}, "tolerance"),
         ({"mask": ["("]}, "regular expression"),
-        ({"context": "x" * 200_001}, "context is longer"),
+        ({"context": "x" * 200_001}, "context is past the limit"),
     ],
 )
 def test_bad_arguments(options, cause):

@@ -2,15 +2,16 @@
 
 import os
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
-from mediaqa.errors import InputError
-from mediaqa.local.listening import ListenOptions
+from mediaqa import limits
+from mediaqa.formats.textfiles import given_text
 from mediaqa.text.masking import Patterns, mask_text
 
-StrPath = str | os.PathLike[str]
+if TYPE_CHECKING:
+    from mediaqa.local.listening import ListenOptions
 
-_LONGEST_CONTEXT = 200_000
-_MOST_ITEMS = 500
+StrPath = str | os.PathLike[str]
 
 
 def many(items: Iterable[str]) -> tuple[str, ...]:
@@ -25,29 +26,34 @@ def listen_options(
     asr: str,
     vocabulary: Iterable[str],
     diarizer: str = "builtin",
-) -> ListenOptions:
+) -> "ListenOptions":
+    from mediaqa.local.listening import ListenOptions  # Scoring and parsing need no listener.
+
     names = channels.split(",") if isinstance(channels, str) else channels
+    if names is not None:
+        names = (name.strip() for name in _texts(names, "The list of channels"))
     return ListenOptions(
         asr=asr,
         language=language,
-        vocabulary=many(vocabulary),
+        vocabulary=_texts(vocabulary, "The vocabulary"),
         speakers=speakers,
-        channels=None if names is None else tuple(name.strip() for name in names),
+        channels=None if names is None else tuple(names),
         diarizer=diarizer,
     )
 
 
 def masked_context(context: str | None, patterns: Patterns) -> str | None:
-    if len(context or "") > _LONGEST_CONTEXT:
-        raise InputError(
-            f"The context is longer than {_LONGEST_CONTEXT:,} characters. "
-            "Give only what bears on this call."
-        )
-    return context and mask_text(context, patterns)
+    return context and mask_text(given_text(context, "The context", limits.CONTEXT), patterns)
 
 
 def masked_items(must_keep: Iterable[str], patterns: Patterns) -> tuple[str, ...]:
-    items = [item.strip() for item in many(must_keep) if item.strip()]
-    if len(items) > _MOST_ITEMS:
-        raise InputError(f"There are {len(items):,} must-keep items; the limit is {_MOST_ITEMS}.")
+    name = "The must-keep list"
+    items = [item.strip() for item in _texts(must_keep, name) if item.strip()]
+    limits.MUST_KEEP.check(len(items), name)
     return tuple(dict.fromkeys(mask_text(item, patterns) for item in items))
+
+
+def _texts(items: Iterable[str], name: str) -> tuple[str, ...]:
+    texts = tuple(given_text(item, f"{name}, in one item,") for item in many(items))
+    limits.LIST.check(sum(map(len, texts)), name)
+    return texts

@@ -5,8 +5,10 @@ from collections import Counter
 from dataclasses import dataclass
 from itertools import groupby
 
+from mediaqa import limits
 from mediaqa.formats import markup, sentences, times
 from mediaqa.formats.tags import MARKER, take_leading_labels
+from mediaqa.formats.textfiles import check_written_lines
 from mediaqa.formats.times import RANGE, Cited
 from mediaqa.segments import Segment
 from mediaqa.text.roles import role_of_label
@@ -44,8 +46,10 @@ class _Turn:
     parts: list[str]
 
 
-def read_dialogue(text: str) -> list[Segment]:
-    """A line with no speaker or time carries on the turn above it."""
+def read_dialogue(text: str, name: str = "The transcript") -> list[Segment]:
+    """A line with no speaker or time carries on the turn above it. `name` opens any error."""
+    limits.PROSE.check(len(text), name)
+    check_written_lines(text, name)
     tidied = (markup.tidy(line) for line in text.split("\n"))
     lines = [
         "" if markup.is_rule(line) else markup.strip_emphasis(markup.strip_bullet(line))
@@ -54,7 +58,7 @@ def read_dialogue(text: str) -> list[Segment]:
     rows = [(line, _read_line(line)) for line in lines if line]
     speakers = _speakers([turn for _, turn in rows])
     if not speakers and not any(turn.cited for _, turn in rows):
-        return _paragraphs(lines)
+        return _paragraphs(lines, name)
     turns: list[_Turn] = []
     for line, turn in rows:
         if turn.speaker not in speakers:
@@ -176,7 +180,7 @@ def _is_title_row(line: str) -> bool:
     return not spoken and len(line.split()) <= _LONGEST_TITLE
 
 
-def _paragraphs(lines: list[str]) -> list[Segment]:
+def _paragraphs(lines: list[str], name: str) -> list[Segment]:
     """With no turns to go by, a sentence is the unit; or a line, where nothing is punctuated."""
     first = next((index for index, line in enumerate(lines) if line), 0)
     if markup.is_title(lines[first].strip("#: ")):
@@ -187,4 +191,5 @@ def _paragraphs(lines: list[str]) -> list[Segment]:
         if any(map(sentences.has_stop, paragraph)):
             paragraph = sentences.split_sentences(" ".join(paragraph))
         pieces += paragraph
+    limits.SEGMENTS.check(len(pieces), name)
     return [Segment(text=piece) for piece in pieces if any(map(str.isalnum, piece))]

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
+from mediaqa import limits
 from mediaqa.formats.sentences import ends_with_stop
 from mediaqa.segments import Segment, Word
 
@@ -28,7 +29,9 @@ def running_text(words: Iterable[str]) -> str:
 
 
 def group_words(
-    spoken: Iterable[Spoken], join: Callable[[Iterable[str]], str] = running_text
+    spoken: Iterable[Spoken],
+    join: Callable[[Iterable[str]], str] = running_text,
+    name: str = "The transcript",
 ) -> list[Segment]:
     """A segment runs, on its own channel, to a sentence's end, a pause or another speaker."""
     runs: list[list[Spoken]] = []
@@ -40,6 +43,7 @@ def group_words(
         if run is None or not _continues(run, item):
             run = latest[item.recording, item.channel] = []
             runs.append(run)
+            limits.SEGMENTS.check(len(runs), name)
         run.append(item)
     return [
         Segment(

@@ -9,15 +9,19 @@ from collections.abc import Iterator
 from os import PathLike
 from typing import Literal
 
+from mediaqa import limits
 from mediaqa.errors import InputError
 from mediaqa.formats.grouping import Spoken, group_words, with_channel_speakers
 from mediaqa.formats.markup import tidy
 from mediaqa.formats.records import check_order, seconds
-from mediaqa.formats.textfiles import read_text
+from mediaqa.formats.textfiles import check_written_lines, read_text
 from mediaqa.results import Finding, Transcript
 from mediaqa.segments import Segment, Span, Word
 
 Kind = Literal["RTTM", "STM", "CTM", "TRN", "UEM"]
+
+UNSCORED_NOTE = "The file gives no words for this stretch of "
+"""Opens the finding for a stretch that an STM leaves out of the score."""
 
 _TIME = r"-?(?:\d{1,9}(?:[.,]\d*+)?|\.\d++)(?:e-\d\d?)?"
 _NAME = r"[^\s:]++(?: [^\s:]++){0,4}?"
@@ -37,7 +41,7 @@ _ROWS = {
         rf"{_PLACE} (?:{_TIMES}|\* \*) (?P<text>\S++)(?: (?P<confidence>{_TIME}|NA|<NA>)"
         r"(?: (?P<type>\S++)(?: (?P<speaker>\S++))?)?)?"
     ),
-    "TRN": re.compile(r"(?P<text>[^:]*?) ?\((?P<recording>(?=[^)]*\d)[\w.-]{3,100})\)"),
+    "TRN": re.compile(r"(?P<text>[^:]*?) ?\((?P<recording>(?=[^)]{0,100}\d)[\w.-]{3,100})\)"),
 }
 _LAYOUTS = {
     "RTTM": "SPEAKER recording 1 start duration <NA> <NA> speaker <NA> <NA>",
@@ -88,7 +92,7 @@ def read_nist(text: str, kind: Kind, name: str) -> Transcript:
     if kind == "STM":
         return _read_stm(rows)
     if kind == "CTM":
-        segments = with_channel_speakers(group_words(_ctm_words(rows), " ".join))
+        segments = with_channel_speakers(group_words(_ctm_words(text, name), " ".join, name))
     elif kind == "TRN":
         segments = [Segment(recording=r["recording"], text=_words(r["text"])) for r, _ in rows]
     else:
@@ -122,6 +126,7 @@ def _rows(text: str) -> Iterator[tuple[int, str]]:
 
 def _matches(text: str, kind: Kind, name: str) -> Iterator[tuple[re.Match[str], str]]:
     """Each row, with the opening of an error about it."""
+    check_written_lines(text, name, limits.TIMED_WORDS if kind == "CTM" else limits.SEGMENTS)
     for number, row in _rows(text):
         place = f"{name}, line {number},"
         if match := _ROWS[kind].fullmatch(row):
@@ -159,7 +164,7 @@ def _read_stm(rows: Iterator[tuple[re.Match[str], str]]) -> Transcript:
         start, end = _span(row, place, lasting=False)
         text = _words(row["text"] or "")
         if text.upper() == _UNSCORED:
-            message = f"The file gives no words for this stretch of {row['recording']}."
+            message = f"{UNSCORED_NOTE}{row['recording']}."
             findings.append(Finding(code="unparsed", message=message, start=start, end=end))
         elif text:
             segment = Segment(
@@ -169,12 +174,13 @@ def _read_stm(rows: Iterator[tuple[re.Match[str], str]]) -> Transcript:
     return Transcript(segments=tuple(segments), findings=tuple(findings))
 
 
-def _ctm_words(rows: Iterator[tuple[re.Match[str], str]]) -> Iterator[Spoken]:
+def _ctm_words(text: str, name: str) -> Iterator[Spoken]:
     """Of alternatives, the first."""
     passed_over = False
-    listed = list(rows)
-    from_zero = any(row["channel"] == "0" for row, _ in listed)
-    for row, place in listed:
+    from_zero = re.search(r"\s0\s", text) and any(
+        row["channel"] == "0" for row, _ in _matches(text, "CTM", name)
+    )
+    for row, place in _matches(text, "CTM", name):
         if row["text"].startswith("<ALT"):
             passed_over = row["text"] == "<ALT>"
         elif not passed_over:

@@ -5,16 +5,19 @@ Unlike a model's reply, such a file is never repaired: a value that cannot be re
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from statistics import median
 from typing import Any
 
+from mediaqa import limits
 from mediaqa.errors import InputError
 from mediaqa.formats import times
 from mediaqa.formats.markup import tidy
 from mediaqa.formats.reply_records import plain_key, role_of
-from mediaqa.segments import Segment, Word
+from mediaqa.formats.textfiles import encodable, unify_lines
+from mediaqa.results import Finding, Transcript
+from mediaqa.segments import Segment, Span, Word
 
 ACCEPTED = (
     "Give a JSON list of {start, end, speaker, text}, subtitles, a table, a vendor's JSON "
@@ -123,7 +126,8 @@ def as_text(value: Any, what: str, place: str) -> str:
         raise InputError(f"{place} has a {what} that is not text. {ACCEPTED}")
     if isinstance(value, float) and value.is_integer():
         value = int(value)
-    return "" if value is None else tidy(str(value))
+    text = "" if value is None else str(value)
+    return tidy(text if text.isprintable() else unify_lines(text).replace("\0", ""))
 
 
 def check_order(start: float | None, end: float | None, place: str) -> None:
@@ -142,8 +146,30 @@ def check_times(segments: Sequence[Segment], name: str) -> None:
         check_order(segment.start, segment.end, place)
 
 
+def check_usable(transcript: Transcript, name: str) -> None:
+    """Refuse a size, a number or a character that no later step takes, whoever built it."""
+    segments = transcript.segments
+    limits.SEGMENTS.check(len(segments), name)
+    words = [word for segment in segments for word in segment.words]
+    limits.TIMED_WORDS.check(len(words), name)
+    texts = "".join(f"{s.text}{s.speaker}{s.name}{s.recording}" for s in segments)
+    if encodable(texts) != texts:
+        raise InputError(f"{name} holds half of a surrogate pair. Decode its text as UTF-8.")
+    timed: Iterable[Segment | Word | Finding | Span]
+    timed = (*segments, *words, *transcript.findings, *transcript.masked)
+    numbers = [time for item in timed for time in (item.start, item.end)]
+    numbers += [transcript.recording.duration] if transcript.recording else []
+    numbers += [*(s.speaker_confidence for s in segments), *(word.confidence for word in words)]
+    for number in filter(None, numbers):
+        if not math.isfinite(number):
+            raise InputError(f"{name} has {number} as a time or a confidence. Give a number.")
+        limits.TIME.check(abs(number), name)
+
+
 def seconds(value: Any, what: str, place: str) -> float | None:
     """A number of seconds or a clock's reading. `None` only where nothing is written."""
+    if type(value) in (int, float) and 0 <= value <= limits.TIME.most:
+        return float(value)
     text = "" if value is None else str(value).strip()
     if not text:
         return None
@@ -158,6 +184,7 @@ def seconds(value: Any, what: str, place: str) -> float | None:
             f"{place} has the {what} time {text[:30]!r}. "
             'Give seconds from the start of the recording, such as 75.5 or "01:15.5".'
         )
+    limits.TIME.check(read, place)
     return read
 
 

@@ -5,27 +5,31 @@ import math
 from contextlib import suppress
 from itertools import groupby
 
+from mediaqa import limits
 from mediaqa.errors import InputError
 from mediaqa.formats import markup, reply_defects, stamps
 from mediaqa.formats.reply_cues import without_reasoning
 from mediaqa.formats.reply_draft import Draft, Piece
 from mediaqa.formats.reply_json import read_json, split_json
 from mediaqa.formats.reply_turns import read_lines
-from mediaqa.formats.textfiles import unify_lines
+from mediaqa.formats.textfiles import encodable, given_text, unify_lines
 from mediaqa.results import Transcript
 from mediaqa.segments import Segment, Word
 from mediaqa.text.masking import mask_segments, mask_text
 
 
-def parse_reply(reply: str, *, duration: float | None = None, ending: bool = False) -> Transcript:
+def parse_reply(
+    reply: str, *, duration: float | None = None, ending: bool = False, name: str = "The reply"
+) -> Transcript:
     """Read JSON, lines, tables or subtitles. A defect in the reply is a finding, never an error.
 
     The segments keep the reply's order, times and words, so they are not masked.
     `duration` is the length in seconds of what the model was given. `ending` also reports a
     dialogue that stops minutes before that, for callers who cannot listen for what is missing.
+    Only a reply past a limit is refused, and `name` opens that error.
     """
     check_duration(duration)
-    draft = Draft()
+    reply, draft = given_text(reply, name, limits.PROSE), Draft(name)
     _read(without_reasoning(unify_lines(_unescaped(reply)), draft), draft)
     timed = [
         stamps.Timed(p.start, p.end, reply_defects.count_words(p.text), bool(p.speaker))
@@ -53,6 +57,7 @@ def check_duration(duration: float | None) -> None:
     """Refuse a length that no recording has."""
     if duration is not None and not (math.isfinite(duration) and duration > 0):
         raise InputError(f"The duration is {duration:g}. Give a number of seconds above 0.")
+    limits.TIME.check(duration or 0, "The duration")
 
 
 def with_defects(transcript: Transcript, duration: float | None) -> Transcript:
@@ -94,7 +99,7 @@ def _unescaped(reply: str) -> str:
         return reply
     if line.startswith('"'):
         with suppress(ValueError):
-            return str(json.loads(line))
+            return encodable(json.loads(line))
     return reply if '"' in line[:80] or "{" in line[:80] else line.replace("\\n", "\n")
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from mediaqa.formats import reply_words
 from mediaqa.formats.reply_draft import Draft
 from mediaqa.formats.stamps import STAMP
+from mediaqa.formats.textfiles import check_written_lines
 
 CUE = "\ue001"
 """Opens a line of times that hold until the next blank line."""
@@ -69,6 +70,7 @@ def plain_lines(text: str, draft: Draft) -> list[str]:
         text = re.sub(r"\s{0,40}+</tr>\s{0,40}+", "|\n", text).replace("<tr>", "")
         text = _WRAPPER.sub("\n", _CHILD.sub(r"\1: ", text))
     text = _NEXT_VOICE.sub("\n", _STYLING.sub("", text))
+    check_written_lines(text, draft.name)
     lines = text.strip().split("\n")
     return list(_cue_lines(lines, draft)) if "WEBVTT" in text or _TIMING.search(text) else lines
 

@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from mediaqa.formats.markup import tidy
+from mediaqa.limits import Limit
 from mediaqa.results import Finding
 from mediaqa.segments import Source, Tag
 from mediaqa.text.masking import mask_text
@@ -48,11 +49,19 @@ class Piece:
 class Draft:
     """All that has been read of a reply so far."""
 
+    name: str = "The reply"
+    """Opens any error."""
     pieces: list[Piece] = field(default_factory=list)
     questions: list[str] = field(default_factory=list)
     undetermined: list[str] = field(default_factory=list)
     _findings: list[Finding] = field(default_factory=list)
     _counts: Counter[str] = field(default_factory=Counter)
+    _amounts: Counter[str] = field(default_factory=Counter)
+
+    def count(self, limit: Limit, more: int = 1) -> None:
+        """Refuse the reply as soon as it holds too much of something."""
+        self._amounts[limit.unit] += more
+        limit.check(self._amounts[limit.unit], self.name)
 
     def add_to(self, section: str, text: str) -> None:
         """Add to the `questions` or the `undetermined`, unless the text only says "None"."""

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from mediaqa import limits
 from mediaqa.formats import jsontext, markup, reply_labels, reply_repair, reply_words
 from mediaqa.formats.reply_draft import Draft, Piece
 from mediaqa.formats.reply_records import plain_key, read_record, role_of
@@ -31,6 +32,7 @@ _IS_TIME = re.compile(rf"[\[(]?{SPAN}[\])]?", re.IGNORECASE)
 def split_json(text: str, draft: Draft) -> Iterator[tuple[str, Any]]:
     """Cut a reply into its JSON values, each with the text before it. The last value is `None`."""
     position = searched = 0
+    jsontext.check_size(text, draft.name)
     while opening := _OPENS.search(text, searched):
         start = opening.start("json")
         lead = text[max(position, start - 300) : start].rpartition("\n")[2]
@@ -57,8 +59,9 @@ def read_json(value: Any, draft: Draft) -> None:
 
 def _read(value: Any, field: str, above: Piece, draft: Draft, depth: int) -> None:
     """`field` names a value that is no segment by itself. `above` has the labels around it."""
-    if depth > jsontext.MAX_DEPTH:
-        draft.report("unparsed", f"JSON more than {jsontext.MAX_DEPTH} levels deep was left out.")
+    limits.SEGMENTS.check(len(draft.pieces), draft.name)
+    if depth > limits.DEPTH.most:
+        draft.report("unparsed", f"JSON more than {limits.DEPTH.most} levels deep was left out.")
     elif isinstance(value, dict):
         _read_object(value, field, above, draft, depth + 1)
     elif isinstance(value, list):

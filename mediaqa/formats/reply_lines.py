@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, field, replace
 from itertools import zip_longest
 
+from mediaqa import limits
 from mediaqa.formats import markup, reply_inline, reply_labels, reply_words, stamps
 from mediaqa.formats.reply_cues import CUE, plain_lines
 from mediaqa.formats.reply_draft import Draft, Piece
@@ -37,7 +38,9 @@ def split_lines(text: str, draft: Draft) -> list[Line]:
     """The lines that hold something, each with its labels read."""
     lines: list[Line] = []
     apart, ruled = True, False
-    for item in read_rows(plain_lines(text, draft), draft):
+    plain = plain_lines(text, draft)
+    draft.count(limits.SEGMENTS, sum(bool(line.strip()) for line in plain))
+    for item in read_rows(plain, draft):
         if isinstance(item, Piece):
             lines.append(Line(item.text, Head(item), apart=True, row=True))
             apart, ruled = True, False
@@ -53,7 +56,9 @@ def split_lines(text: str, draft: Draft) -> list[Line]:
         words = reply_labels.plain_labels(words)
         line = Line(words, apart=apart, ruled=ruled, bulleted=body != raw, heading=bool(heading))
         line.indented, line.cue = item[0].isspace(), item.startswith(CUE)
+        limits.SEGMENTS.check(sum(map(words.count, "[(<{【（")), draft.name)
         for number, part in enumerate(reply_inline.split_line(words) if words else ()):
+            draft.count(limits.SEGMENTS, bool(number))
             lines.append(Line(part, bulleted=True) if number else replace(line, text=part))
         apart = ruled = False
     _read_heads(lines)

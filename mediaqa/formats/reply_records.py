@@ -3,8 +3,10 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any
 
+from mediaqa import limits
 from mediaqa.formats import markup, reply_labels
 from mediaqa.formats.reply_draft import Draft, Piece
 from mediaqa.formats.reply_words import NO_SPEAKER
@@ -36,11 +38,13 @@ _ROLES = {
 }
 
 
+@lru_cache(maxsize=1024)
 def plain_key(key: str) -> str:
     """`startTime`, `start_time` and `Start Time:` are all "start time"."""
     return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", key[:80]))).lower()
 
 
+@lru_cache(maxsize=1024)
 def role_of(key: str) -> str | None:
     """What the value under a key or a column's heading is."""
     key = plain_key(key)
@@ -65,6 +69,7 @@ def read_record(members: Iterable[tuple[str, Any]], draft: Draft) -> tuple[Piece
             elif stamps and not piece.start:
                 piece.start, piece.end = stamps[0], stamps[-1] if stamps[1:] else piece.end
         elif role == "words" and isinstance(value, list):
+            draft.count(limits.TIMED_WORDS, len(value))
             piece.words = [word for item in value if (word := _word(item, draft)).text]
         elif role == "speaker" and text and piece.speaker is None:
             piece.fill(reply_labels.read_speaker(text))

@@ -9,6 +9,8 @@ import re
 from collections import Counter
 from typing import Any
 
+from mediaqa import limits
+from mediaqa.formats.jsontext import whole_characters
 from mediaqa.formats.reply_draft import Draft
 from mediaqa.formats.reply_records import role_of
 
@@ -31,14 +33,24 @@ _HELD = "\ue000"
 
 def loads(source: str) -> Any:
     """Decode JSON, keeping numbers as written: `1.10` may be a minute and ten seconds."""
-    return json.loads(
-        source,
+    value = json.loads(
+        whole_characters(source),
         parse_float=str,
         parse_int=str,
         parse_constant=str,
         object_pairs_hook=_objects,
         strict=False,
     )
+    return _shallow(value, 2 * limits.DEPTH.most)
+
+
+def _shallow(value: Any, levels: int) -> Any:
+    """Without what lies so deep that it is not read, and could not even be quoted."""
+    if isinstance(value, dict):
+        return {key: _shallow(each, levels - 1) for key, each in value.items()} if levels else "…"
+    if isinstance(value, list):
+        return [_shallow(each, levels - 1) for each in value] if levels else "…"
+    return value
 
 
 def _objects(members: list[tuple[str, Any]]) -> Any:

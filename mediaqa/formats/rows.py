@@ -9,13 +9,13 @@ import io
 import re
 import warnings
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from mediaqa import limits
 from mediaqa.errors import InputError
-from mediaqa.formats.textfiles import MAX_BYTES
 
 DIVIDERS = "\t;,|"
 FORMULA_MARKS = ("=", "+", "-", "@")
@@ -24,32 +24,42 @@ FORMULA_MARKS = ("=", "+", "-", "@")
 Row = tuple[int, list[str]]
 """The line or row number that a person would look for, and the cells."""
 
-_MOST_UNPACKED = 10 * MAX_BYTES
-_MOST_COLUMNS = 200
+_CHUNK = 1 << 20
+_WIDEST_ROW, _LAST_ROW = 16_384, 1_048_576
+"""Excel's own limits."""
+_READ_WHOLE = ("xl/styles.xml", "xl/workbook.xml", "[Content_Types].xml")
 
 
 def csv_rows(text: str, divider: str, name: str) -> Iterator[Row]:
     """Each row, with the line on which it begins. An unclosed quotation mark is an error."""
+    check_cells(text, divider, name)
     # Tab-separated files often leave quotation marks as they were spoken.
     unquoted = divider == "\t" and re.search(r'(?:^|\t)"(?:[^"]|"")*+(?:"[^\t\n]|\Z)', text)
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))  # A cell can hold a whole call.
     reader = csv.reader(
-        io.StringIO(text),
+        (line[0] for line in re.finditer(r"[^\n]*\n|[^\n]+", text)),
         delimiter=divider,
         skipinitialspace=True,
         quoting=csv.QUOTE_NONE if unquoted else csv.QUOTE_MINIMAL,
         strict=True,
     )
-    line = 1
+    line, count = 1, 0
     try:
         for cells in reader:
             if any(cells := [cell.strip() for cell in cells]):
+                limits.ROWS.check(count, name)  # The header is no row.
+                count += 1
                 yield line, cells
             line = reader.line_num + 1
     except csv.Error as error:
         raise InputError(
             f"{name}, row {line}, cannot be read as CSV ({error}). Check its quotation marks."
         ) from None
+
+
+def check_cells(text: str, divider: str, name: str) -> None:
+    """Refuse a table that would fill the memory, before it is divided."""
+    limits.CELLS.check(text.count(divider), name)
 
 
 def first_rows(text: str, divider: str) -> list[Row]:
@@ -85,21 +95,66 @@ def sheet_rows(path: str | PathLike[str], name: str) -> dict[str, list[Row]]:
     """The rows of each visible sheet, by its title. A formula gives its last value."""
     from openpyxl import load_workbook
 
-    with zipfile.ZipFile(path) as archive:
-        if sum(member.file_size for member in archive.infolist()) > _MOST_UNPACKED:
-            raise InputError(f"{name} is too large a workbook. Save the sheet as CSV.")
-    sheets = {}
+    sheets: dict[str, list[Row]] = {}
+    rows = cells = characters = 0
     try:
+        _check_unpacked(path, name)
         with Path(path).open("rb") as file, warnings.catch_warnings(action="ignore"):
-            for sheet in load_workbook(file, read_only=True, data_only=True).worksheets:
+            book = load_workbook(file, read_only=True, data_only=True, keep_links=False)
+            for sheet in (each for each in book.worksheets if each.sheet_state == "visible"):
                 sheet.reset_dimensions()  # Some programs state a size that is too small.
-                rows = ([*map(_shown, row[:_MOST_COLUMNS])] for row in sheet.iter_rows())
-                if sheet.sheet_state == "visible":
-                    sheets[sheet.title] = [row for row in enumerate(rows, 1) if any(row[1])]
+                sheets[sheet.title] = []
+                for number, row in enumerate(sheet.iter_rows(), 1):
+                    if number > _LAST_ROW:
+                        raise limits.ROWS.error(name)
+                    shown = _shown_row(row)
+                    cells += len(shown) or 1
+                    limits.CELLS.check(cells, name)
+                    if any(shown):
+                        limits.ROWS.check(rows, name)  # The header is no row.
+                        # A text is stored once, however many cells show it.
+                        rows, characters = rows + 1, characters + sum(map(len, shown))
+                        limits.WORKBOOK_BYTES.check(characters, name)
+                        sheets[sheet.title].append((number, shown))
+    except limits.LimitError:
+        raise
     except Exception as error:  # A damaged workbook fails with errors of many unrelated kinds.
         cause = type(error).__name__
         raise InputError(f"{name} is a damaged workbook ({cause}). Save it again.") from None
     return sheets
+
+
+def _check_unpacked(path: str | PathLike[str], name: str) -> None:
+    """Count what a workbook holds as it streams past. Parsed, it takes a hundred times as long."""
+    with zipfile.ZipFile(path) as archive:
+        members = archive.infolist()
+        limits.WORKBOOK_BYTES.check(sum(member.file_size for member in members), name)
+        cells = strings = 0
+        for member in members:
+            sheet = member.filename.startswith(("xl/worksheets/", "xl/sharedStrings"))
+            if not (sheet or member.filename in _READ_WHOLE):
+                continue
+            tags = in_row = in_cell = 0
+            with archive.open(member) as part:
+                while chunk := part.read(_CHUNK):
+                    found = sum(map(chunk.count, (b"<c ", b"<c>", b"<c/")))
+                    cells, strings = cells + found, strings + chunk.count(b"<si")
+                    tags += 0 if sheet else chunk.count(b"<")
+                    in_row = 0 if b"<row" in chunk else in_row + found
+                    in_cell = 0 if b"<" in chunk else in_cell + len(chunk)
+                    limits.CELLS.check(max(cells, strings), name)
+                    limits.STYLES.check(tags, name)
+                    limits.PROSE.check(in_cell, f"{name}, in one cell,")
+                    if in_row > _WIDEST_ROW:
+                        raise limits.COLUMNS.error(name)
+
+
+def _shown_row(row: Sequence[Any]) -> list[str]:
+    """One column past the limit is kept, to be refused. Colour to a sheet's edge makes no cells."""
+    shown = ["" if cell.value is None else _shown(cell) for cell in row[: limits.COLUMNS.most + 1]]
+    while len(row) > limits.COLUMNS.most and shown and not shown[-1]:
+        shown.pop()
+    return shown
 
 
 def _shown(cell: Any) -> str:
@@ -115,4 +170,4 @@ def _shown(cell: Any) -> str:
         )
     if isinstance(value, float):
         return f"{value:.15g}"
-    return "" if value is None else str(value).strip()
+    return str(value).strip()

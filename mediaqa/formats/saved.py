@@ -1,19 +1,24 @@
 """A summary as statements, from text, a vendor's file or one of mediaqa's own results."""
 
-import json
 from dataclasses import replace
 from os import PathLike
 
 from pydantic import ValidationError
 
+from mediaqa import limits
 from mediaqa.errors import InputError
+from mediaqa.formats.jsontext import loaded
+from mediaqa.formats.records import check_usable
 from mediaqa.formats.rows import is_workbook
+from mediaqa.formats.segment_json import check_counts
 from mediaqa.formats.summary import Statement, read_summary
-from mediaqa.formats.textfiles import read_text
+from mediaqa.formats.textfiles import given_text, read_text
 from mediaqa.formats.vendors import vendor_summary
 from mediaqa.results import FORMAT_VERSION, Answer, Transcript
 from mediaqa.segments import Segment
 from mediaqa.text.masking import Patterns, mask_text
+
+_NAME = "The summary"
 
 
 def read_statements(summary: str | Answer, patterns: Patterns = ()) -> tuple[list[Statement], str]:
@@ -21,9 +26,12 @@ def read_statements(summary: str | Answer, patterns: Patterns = ()) -> tuple[lis
 
     Of a result only the segments count, each as the line of its number.
     """
-    given = own_result(summary) or summary if isinstance(summary, str) else summary
+    given = summary if isinstance(summary, Transcript) else given_text(summary, _NAME)
+    given = own_result(given) or given if isinstance(given, str) else given
     if isinstance(given, str):
         return read_summary(given) and read_summary(mask_text(given, patterns)), given
+    limits.SUMMARY.check(sum(len(segment.text) for segment in given.segments), _NAME)
+    check_usable(given, _NAME)
     lines = [_line(segment) for segment in given.segments]
     statements = [
         replace(
@@ -67,16 +75,14 @@ def _read(line: str) -> list[Statement]:
 
 def own_result(text: str) -> Answer | None:
     """The result that `text` is the JSON of, if it is one. Any with segments is a summary."""
-    try:
-        data = json.loads(text)
-    except (ValueError, RecursionError):
-        return None
+    data = loaded(text, _NAME)
     if not (isinstance(data, dict) and {"format_version", "segments"} <= data.keys()):
         return None
     if "claims" in data:
         raise InputError("The summary is the result of a check. Give the summary that it checked.")
     if data["format_version"] != FORMAT_VERSION:
         raise InputError("The summary was written by another version of mediaqa. Upgrade mediaqa.")
+    check_counts(data["segments"], _NAME)
     try:
         return Answer.model_validate({"task": "summarize", **data})
     except ValidationError as error:

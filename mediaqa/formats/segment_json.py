@@ -6,15 +6,18 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from mediaqa import limits
 from mediaqa.errors import InputError
 from mediaqa.formats import jsontext
 from mediaqa.formats.grouping import Spoken, group_words
+from mediaqa.formats.markup import tidy
 from mediaqa.formats.records import (
     ACCEPTED,
     UNUSUAL,
     LayoutError,
     as_text,
     check_times,
+    check_usable,
     field_of,
     fields_of,
     read_record,
@@ -38,11 +41,13 @@ def json_body(text: str) -> str | None:
 
 def json_values(text: str, name: str) -> Any:
     """The file's one value, or the list of them where it has one on each line."""
-    values, position = [], 0
+    jsontext.check_size(text, name)
+    values, position, text = [], 0, jsontext.whole_characters(text)
     visible = re.compile(r"\S")
     while start := visible.search(text, position):
         value, position = jsontext.decode(text, start.start(), name)
         values.append(value)
+        limits.SEGMENTS.check(len(values), name)
     return values[0] if len(values) == 1 else values
 
 
@@ -57,16 +62,27 @@ def read_own_result(data: dict[str, Any], name: str) -> Transcript:
         raise InputError(f"{name} is a result of score, not a transcript. Give what was scored.")
     if "segments" not in data:
         raise InputError(f"{name} has no segments. {ACCEPTED}")
+    check_counts(data["segments"], name)
     try:
         transcript = Transcript.model_validate(data)
     except ValidationError as error:
         first = error.errors()[0]
-        place = ".".join(map(str, first["loc"]))
+        place = tidy(".".join(map(str, first["loc"])))
         raise InputError(
             f"{name} is damaged at {place} ({first['msg']}). Write it again."
         ) from None
     check_times(transcript.segments, name)
+    check_usable(transcript, name)
     return transcript
+
+
+def check_counts(items: Any, name: str) -> None:
+    """Refuse too many segments or words while they are still JSON."""
+    if isinstance(items, list):
+        limits.SEGMENTS.check(len(items), name)
+        members = (member for item in items if isinstance(item, dict) for member in item.items())
+        lists = (v for key, v in members if isinstance(v, list) and field_of(key)[0] == "words")
+        limits.TIMED_WORDS.check(sum(map(len, lists)), name)
 
 
 def language_code(value: Any) -> str | None:
@@ -91,7 +107,7 @@ def read_segments(data: Any, name: str) -> Transcript:
         elif isinstance(fields.get("text"), str) and lists <= {"words"} and _is_worded(data):
             data = [data]
     if not isinstance(data, list):
-        keys = ", ".join(list(data)[:5])[:80] if isinstance(data, dict) else ""
+        keys = tidy(", ".join(list(data)[:5])[:80]) if isinstance(data, dict) else ""
         raise LayoutError(
             f"{name} is JSON in a layout that mediaqa cannot read (keys: {keys or 'none'}). "
             + ACCEPTED
@@ -105,18 +121,20 @@ def _is_worded(item: dict[str, Any]) -> bool:
 
 
 def _turns(words: list[Any], name: str) -> list[Segment]:
+    limits.TIMED_WORDS.check(len(words), name)
     spoken = []
     for item in words:
         who = fields_of(item).get("speaker") if isinstance(item, dict) else None
         speaker = speaker_label(as_text(who, "speaker", f"{name},"))
         spoken.append(Spoken(read_word(item, f"{name},"), speaker))
-    segments = group_words(spoken)
+    segments = group_words(spoken, name=name)
     refuse_milliseconds(segments, name)
     return segments
 
 
 def _segments(items: list[Any], name: str) -> list[Segment]:
     """A list in which nothing has text may still say who speaks when."""
+    check_counts(items, name)
     turns_only = all(isinstance(item, dict) and _is_turn(fields_of(item).keys()) for item in items)
     read = [
         read_record(item, f"{name}, segment {number},", needs_text=not turns_only)

@@ -11,6 +11,8 @@ from itertools import pairwise
 from statistics import median
 from typing import Literal
 
+from mediaqa.text.words import lowered
+
 NUMBER = r"\d{1,8}(?:\.\d{1,17}|,\d{1,3}(?![\d.,:]))?"
 _UNIT = (
     r"(?: ?(?:ms|millis\w{0,7}|hours?|hrs?|minutes?|mins?|seconds?|secs?|[hms])(?![a-z])"
@@ -55,7 +57,7 @@ class Timed:
 
 def find_stamps(text: str) -> list[str]:
     """The stamps in a text that holds only labels. In `10-25s` both get the unit."""
-    found = [stamp.lower().replace("：", ":") for stamp in _STAMP.findall(text)]
+    found = [lowered(stamp).replace("：", ":") for stamp in _STAMP.findall(text)]
     if len(found) == 2 and _BARE.fullmatch(found[0]):
         unit = re.fullmatch(r"[\d.,]+( ?[a-z]+)", found[1])
         found[0] += unit[1] if unit else ""

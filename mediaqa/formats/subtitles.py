@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from mediaqa import limits
 from mediaqa.errors import InputError
 from mediaqa.formats.dialogue import split_speakers
 from mediaqa.formats.markup import tidy
@@ -53,11 +54,13 @@ def read_subtitles(text: str, name: str, *, any_order: bool = False) -> Transcri
 
     With `any_order`, a cue that ends before it starts is left for the caller to report.
     """
+    limits.SEGMENTS.check(text.count("-->"), name)
     cues = list(_cues([tidy(line) for line in text.split("\n")], name, any_order))
     if _WORD_TIME.search(text):
         _unroll(cues)
     _voice_names(cues)
     parts = [(cue, voice, words) for cue in cues for voice, words in _parts(cue.lines)]
+    limits.SEGMENTS.check(len(parts), name)
     if not any(voice for _, voice, _ in parts):
         named = split_speakers([words for _, _, words in parts])
         parts = [(part[0], *pair) for part, pair in zip(parts, named, strict=True)]

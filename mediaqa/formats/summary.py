@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise
 
+from mediaqa import limits
 from mediaqa.errors import InputError
 from mediaqa.formats import jsontext, markup, times
 from mediaqa.formats.jsontext import Node
@@ -14,8 +15,6 @@ from mediaqa.formats.sentences import sentence_starts
 from mediaqa.formats.tags import MARKER, Labels, take_labels, take_leading_labels
 from mediaqa.formats.textfiles import unify_lines
 from mediaqa.segments import Source, Tag
-
-MAX_CHARACTERS = 100_000
 
 _NAME = "The summary"
 _FIELD_BREAK = re.compile(r"[|;,；] ?")
@@ -45,11 +44,7 @@ class Statement:
 
 def read_summary(text: str) -> list[Statement]:
     """Read prose, lists, `Field: value` notes, Markdown or JSON, or any mix of them."""
-    if len(text) > MAX_CHARACTERS:
-        raise InputError(
-            f"{_NAME} has {len(text):,} characters, and the limit is {MAX_CHARACTERS:,}. "
-            "Check one call's summary at a time."
-        )
+    limits.SUMMARY.check(len(text), _NAME)
     statements = [found for block in _blocks(unify_lines(text)) for found in _statements(block)]
     if not statements:
         cause = "holds only headings or empty fields" if text.strip() else "is empty"

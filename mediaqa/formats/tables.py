@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from os import PathLike
 
+from mediaqa import limits
 from mediaqa.errors import InputError
 from mediaqa.formats.markup import tidy
 from mediaqa.formats.records import field_of, read_record, refuse_milliseconds
 from mediaqa.formats.reply_words import is_role
 from mediaqa.formats.rows import DIVIDERS, Row, csv_rows, first_rows, sheet_rows, unescaped
+from mediaqa.formats.textfiles import check_written_lines
 from mediaqa.formats.times import parse_time
 from mediaqa.results import Transcript
 
@@ -22,6 +25,7 @@ def read_table(text: str, name: str) -> Transcript | None:
     """`None` if the text is no table. `name` opens any error."""
     if text.startswith(_WHISPER_HEADER) and not re.search(r"^\d*[.:,]", text, re.MULTILINE):
         # Whisper's own tables count whole milliseconds under these headings, and quote nothing.
+        check_written_lines(text, name)
         lines = text.split("\n")[1:]
         rows = [(number, line.split("\t", 2)) for number, line in enumerate(lines, 2) if line]
         if any(len(cells[0]) > 3 or len("".join(cells[1:2])) > 3 for _, cells in rows):
@@ -73,7 +77,7 @@ def _named_columns(rows: list[Row]) -> tuple[int, list[str]] | None:
 
 def _evident_columns(rows: list[Row]) -> tuple[int, list[str]] | None:
     """With no header: one or two columns of times, one of speakers or both, and then the words."""
-    if not rows or len(rows[0][1]) < 2:
+    if not rows or not 2 <= len(rows[0][1]) <= limits.COLUMNS.most:
         return None
     columns: list[str] = []
     for index in range(len(rows[0][1]) - 1):
@@ -129,8 +133,10 @@ def _read_rows(
     worded = "text" in fields or "words" in fields
     if not worded and (None in fields or not {"end", "length"} & set(fields)):
         raise InputError(f"{name} is a table with no column of words. {_NAME_COLUMNS}")
+    listed = [*islice(rows, limits.SEGMENTS.most + 1)]
+    limits.SEGMENTS.check(len(listed), name)
     segments = []
-    for line, cells in rows:
+    for line, cells in listed:
         place = f"{name}, row {line},"
         if cells[: len(columns)] == columns:
             continue

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from mediaqa.formats import times
 from mediaqa.formats.times import RANGE, Cited
 from mediaqa.segments import Source, Tag
+from mediaqa.text.words import lowered
 
 _TAGS: dict[str, Tag] = {"media": "MEDIA", "context": "CONTEXT", "assumption": "ASSUMPTION"}
 _BOTH = r"both|seen ?(?:and|&|\+|/|,) ?heard|heard ?(?:and|&|\+|/|,) ?seen"
@@ -44,7 +45,7 @@ class Labels:
 
 def read_labels(marker: str) -> Labels:
     """The labels named in a text that is known to hold nothing else."""
-    marker = marker.lower()
+    marker = lowered(marker)
     tag = _TAG_WORD.search(marker)
     source: Source | None = None
     if found := _SOURCE_WORD.search(marker):

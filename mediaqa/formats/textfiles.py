@@ -3,14 +3,21 @@
 import codecs
 import re
 import sys
+from itertools import islice
 from os import PathLike
 from pathlib import Path
 
+from mediaqa import limits
 from mediaqa.errors import InputError
 from mediaqa.formats.markup import is_rule, is_title, strip_bullet, tidy
 
-MAX_BYTES = 50_000_000
-
+_SHORTER = {
+    "context": limits.CONTEXT,
+    "prompt": limits.PROMPT,
+    "suite": limits.PROSE,
+    "limits file": limits.PROSE,
+}
+"""The kinds of file that have a lower limit than the rest."""
 _HEAD_BYTES = 4096
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -31,6 +38,8 @@ _OTHER_KINDS = (
 )
 _CONTROLS = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 _NOT_UTF8 = re.compile(r"[\udc80-\udcff]")
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
+_WRITTEN_LINE = re.compile(r"\S[^\n]*")
 _WINDOWS_1252 = {
     0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(0x80, 0x100)
 }
@@ -39,19 +48,40 @@ _WINDOWS_1252 = {
 def read_text(path: str | PathLike[str], what: str) -> str:
     """Return a file's text with `\\n` line ends. `what` names it in errors, such as "summary"."""
     name = f"The {what} {path}"
-    return _as_text(_read_bytes(Path(path), name), name)
+    text = _as_text(_read_bytes(Path(path), name), name)
+    if what in _SHORTER:
+        _SHORTER[what].check(len(text), name)
+    return text
 
 
 def read_standard_input(what: str) -> str:
     """Return what is piped in, decoded as a file would be."""
     name = f"The {what} on standard input"
-    data = sys.stdin.buffer.read(MAX_BYTES + 1) if sys.stdin else b""
-    if len(data) > MAX_BYTES:
-        raise InputError(f"{name} is larger than {MAX_BYTES // 1_000_000} MB. Check what is piped.")
-    return _as_text(data, name)
+    return _as_text(sys.stdin.buffer.read(limits.TEXT_BYTES.most + 1) if sys.stdin else b"", name)
+
+
+def given_text(text: object, name: str, limit: limits.Limit = limits.TEXT_BYTES) -> str:
+    """Text that came as an argument, held to what a file's would be. `name` opens any error."""
+    if not isinstance(text, str):
+        raise InputError(f"{name} is of the type {type(text).__name__}. Give it as text.")
+    limit.check(len(text), name)
+    limits.LINES.check(max(text.count("\n"), text.count("\r")), name)
+    return encodable(text)
+
+
+def encodable(text: str) -> str:
+    """Half of a surrogate pair, which no file or model can be given, becomes U+FFFD."""
+    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
+
+
+def check_written_lines(text: str, name: str, limit: limits.Limit = limits.SEGMENTS) -> None:
+    """Refuse too many lines before any is read. Blank ones do not count."""
+    if text.count("\n") >= limit.most:
+        limit.check(sum(1 for _ in islice(_WRITTEN_LINE.finditer(text), limit.most + 1)), name)
 
 
 def _as_text(data: bytes, name: str) -> str:
+    limits.TEXT_BYTES.check(len(data), name)
     text = _decode(data, name)
     sample = text[:_HEAD_BYTES]
     if len(_CONTROLS.findall(sample)) > 2 or "\0" in text:
@@ -60,12 +90,16 @@ def _as_text(data: bytes, name: str) -> str:
         # Western text has no long runs of accents. Guessing among other code pages garbles names.
         raise InputError(f"{name} is not UTF-8, UTF-16 or Windows-1252 text. Save it as UTF-8.")
     # Byte by byte, so that a line pasted from Windows does not spoil the UTF-8 around it.
-    return unify_lines(_NOT_UTF8.sub(lambda byte: _WINDOWS_1252[ord(byte[0])], text))
+    text = unify_lines(text.translate(_WINDOWS_1252) if _NOT_UTF8.search(text) else text)
+    limits.LINES.check(text.count("\n"), name)
+    return text
 
 
 def read_list(path: str | PathLike[str], what: str) -> list[str]:
     """Return one item a line, without bullets, headings and blank rows."""
-    lines = [tidy(line) for line in read_text(path, what).split("\n")]
+    text = read_text(path, what)
+    limits.LIST.check(len(text), f"The {what} {path}")
+    lines = [tidy(line) for line in text.split("\n")]
     items = [strip_bullet(line) for line in lines if not is_rule(line) and not _is_heading(line)]
     return [item for item in items if any(character.isalnum() for character in item)]
 
@@ -82,9 +116,6 @@ def _is_heading(line: str) -> bool:
 
 
 def _read_bytes(path: Path, name: str) -> bytes:
-    too_large = InputError(
-        f"{name} is larger than {MAX_BYTES // 1_000_000} MB. Check that it is the right file."
-    )
     try:
         if path.is_dir():
             raise InputError(f"{name} is a folder. Name a text file in it.")
@@ -93,17 +124,13 @@ def _read_bytes(path: Path, name: str) -> bytes:
             for signature, kind in _OTHER_KINDS:
                 if re.match(signature, head, re.DOTALL):
                     raise InputError(f"{name} is {kind}, not text. Give a plain text file.")
-            if path.stat().st_size > MAX_BYTES:
-                raise too_large
-            data = head + file.read(MAX_BYTES)  # A pipe has no size to ask for.
+            limits.TEXT_BYTES.check(path.stat().st_size, name)
+            return head + file.read(limits.TEXT_BYTES.most)  # A pipe has no size to ask for.
     except FileNotFoundError:
         raise InputError(f"{name} does not exist. Check the path.") from None
     except (OSError, ValueError) as error:
         cause = getattr(error, "strerror", None) or error
         raise InputError(f"{name} cannot be read ({cause}). Check the path.") from None
-    if len(data) > MAX_BYTES:
-        raise too_large
-    return data
 
 
 def _decode(data: bytes, name: str) -> str:

@@ -9,10 +9,11 @@ import re
 from os import PathLike
 from pathlib import Path
 
+from mediaqa import limits
 from mediaqa.errors import InputError
 from mediaqa.formats.dialogue import is_exported, read_dialogue
 from mediaqa.formats.nist import nist_kind, read_nist
-from mediaqa.formats.records import ACCEPTED, LayoutError
+from mediaqa.formats.records import ACCEPTED, LayoutError, check_usable
 from mediaqa.formats.replies import check_duration, parse_reply, with_defects
 from mediaqa.formats.reply_cues import OWN_NOTE
 from mediaqa.formats.reply_words import is_remark
@@ -20,7 +21,7 @@ from mediaqa.formats.rows import is_workbook
 from mediaqa.formats.segment_json import json_body, json_values, read_own_result, read_segments
 from mediaqa.formats.subtitles import MEANT_AS_TIMING, is_subtitles, read_subtitles
 from mediaqa.formats.tables import read_table, read_workbook
-from mediaqa.formats.textfiles import read_text, unify_lines
+from mediaqa.formats.textfiles import given_text, read_text, unify_lines
 from mediaqa.formats.vendors import VENDOR_KEYS, NoticeError, is_vendors, read_vendor
 from mediaqa.results import Transcript
 
@@ -74,7 +75,7 @@ def read_transcript(path: str | PathLike[str], *, allow_empty: bool = False) -> 
 
 def transcript_in(text: str, name: str) -> Transcript:
     """Read a transcript that is given as text, such as in a cell. `name` opens any error."""
-    transcript, _ = _read("", name, None, converting=False, text=text)
+    transcript, _ = _read("", name, None, converting=False, text=given_text(text, name))
     if not transcript.segments:
         raise InputError(f"{name} holds no words. {ACCEPTED}")
     return _in_time_order(transcript)
@@ -94,7 +95,8 @@ def parse_file(path: str | PathLike[str], *, duration: float | None = None) -> T
 def parse_text(text: str, *, duration: float | None = None) -> Transcript:
     """Read a reply, whose defects are never errors, or a vendor's JSON or NIST rows."""
     check_duration(duration)
-    name, unified = "The text", unify_lines(text)
+    name = "The text"
+    unified = unify_lines(given_text(text, name))
     if is_vendors(unified):
         transcript = _read_json(json_values(unified, name), name)
     elif (kind := nist_kind(unified)) and kind != "TRN":
@@ -113,6 +115,7 @@ def is_program_written(text: str) -> bool:
 
 def spoken_in_one_recording(transcript: Transcript, name: str) -> Transcript:
     """The transcript, if it can stand for one call. `name` opens the error."""
+    check_usable(transcript, name)
     recordings = list(dict.fromkeys(s.recording for s in transcript.segments if s.recording))
     if len(recordings) > 1:
         listed = ", ".join(recordings[:3]) + (", ..." if recordings[3:] else "")
@@ -137,12 +140,15 @@ def _read(
     def examined(transcript: Transcript) -> Transcript:
         return with_defects(_in_time_order(transcript), duration) if converting else transcript
 
+    def as_reply(text: str) -> Transcript:
+        return parse_reply(text, duration=duration, ending=True, name=name)
+
     if text is None and is_workbook(path):
         return examined(read_workbook(path, name)), False
     text = read_text(path, "file" if converting else "transcript") if text is None else text
-    body = json_body(text)
-    if body is None and _is_reply(text):
-        return parse_reply(text, duration=duration, ending=True), False
+    body, may_be_reply = json_body(text), len(text) <= limits.PROSE.most
+    if body is None and may_be_reply and _is_reply(text):
+        return as_reply(text), False
     if body is None and (kind := nist_kind(text)):
         return examined(read_nist(text, kind, name)), False
     try:
@@ -152,23 +158,25 @@ def _read(
             return with_defects(own, duration) if duration else own, True
         strict = _read_json(data, name) if body else _read_layout(text, name, converting)
     except InputError as error:
-        if is_program_written(text):
+        if isinstance(error, limits.LimitError) or not may_be_reply or is_program_written(text):
             raise
-        reply = parse_reply(text, duration=duration, ending=True)
+        reply = as_reply(text)
         if not _stands_in(reply, text, error, converting=converting):
             raise
         return reply, False
     if strict is None:
         return _read_prose(path, text, name, duration, converting=converting), False
+    if not may_be_reply:
+        return examined(strict), False
     if converting and body and not (_beyond_replies(strict) or VENDOR_KEYS.search(text)):
-        reply = parse_reply(text, duration=duration, ending=True)
+        reply = as_reply(text)
         if reply.segments or not strict.segments:
             return reply, False
     if not converting or body:
         return examined(strict), False
     strict = with_defects(strict, duration)
     if any(finding.code == "past-end" for finding in strict.findings):
-        reply = parse_reply(text, duration=duration, ending=True)
+        reply = as_reply(text)
         if any(finding.code == "guessed-time-format" for finding in reply.findings):
             return reply, False
     return strict, False
@@ -191,12 +199,12 @@ def _read_prose(
     path: str | PathLike[str], text: str, name: str, duration: float | None, *, converting: bool
 ) -> Transcript:
     """Turns or plain sentences. Models write times in more ways than people do."""
-    transcript = Transcript(segments=tuple(read_dialogue(text)))
+    transcript = Transcript(segments=tuple(read_dialogue(text, name)))
     timed = _timed(transcript)
     if is_exported(text):
         return transcript
     if converting or (timed < len(transcript.segments) and _MAY_HOLD_TIMES.search(text)):
-        reply = parse_reply(text, duration=duration, ending=True)
+        reply = parse_reply(text, duration=duration, ending=True, name=name)
         if converting or _timed(reply) > max(timed, len(reply.segments) / 2):
             transcript = reply
     suffix = Path(path).suffix.casefold()

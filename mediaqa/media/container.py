@@ -7,13 +7,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from types import ModuleType
 from typing import TYPE_CHECKING, Any, BinaryIO
 
+from mediaqa import limits
 from mediaqa.errors import InputError
 
 if TYPE_CHECKING:
+    from av.audio.frame import AudioFrame
     from av.audio.stream import AudioStream
     from av.container import InputContainer
+    from av.packet import Packet
     from av.video.stream import VideoStream
 
 # Only formats that hold their own media. Playlists, concat scripts and manifests name other files
@@ -47,7 +51,7 @@ def open_container(path: Path) -> Iterator[InputContainer]:
 
     options = {"format_whitelist": FORMATS, "protocol_whitelist": "none"}
     # Before version 19, PyAV fails on a tag that is not UTF-8 unless it is told otherwise.
-    lenient: Any = {"metadata_errors": "ignore"} if int(av.__version__.split(".")[0]) < 19 else {}
+    lenient: Any = {"metadata_errors": "ignore"} if _version(av) < 19 else {}
     try:
         with (
             path.open("rb") as file,
@@ -73,9 +77,11 @@ def picture_streams(container: InputContainer) -> list[VideoStream]:
 
     still = Disposition.attached_pic | Disposition.timed_thumbnails
     streams = [s for s in container.streams.video if s.codec_context and not s.disposition & still]
-    return sorted(
-        streams, key=lambda s: (not s.disposition & Disposition.default, -s.width * s.height)
-    )
+    return sorted(streams, key=lambda s: (not s.disposition & Disposition.default, -_pixels(s)))
+
+
+def _pixels(stream: VideoStream) -> int:
+    return stream.codec_context.width * stream.codec_context.height
 
 
 def picture_stream(container: InputContainer) -> VideoStream | None:
@@ -83,10 +89,33 @@ def picture_stream(container: InputContainer) -> VideoStream | None:
     return next(iter(picture_streams(container)), None)
 
 
+def encoded(stream: AudioStream, frame: AudioFrame | None) -> list[Packet[AudioStream]]:
+    """`stream.encode`, for a file that is to keep its times.
+
+    From PyAV 19, an encoder spreads its delay over the first packets, and the writer of MP3 puts
+    only the first one's share in the header. Every player then runs 529 samples late.
+    """
+    import av
+
+    packets = stream.encode(frame)
+    if _version(av) >= 19 and stream.codec_context.name == "libmp3lame":
+        for packet in packets:
+            if packet.pts is not None and packet.pts < 0 and packet.has_sidedata("skip_samples"):
+                skip = packet.get_sidedata("skip_samples")
+                skip.update(struct.pack("<I", -packet.pts) + bytes(skip)[4:])
+                packet.set_sidedata(skip)
+    return packets
+
+
+def _version(av: ModuleType) -> int:
+    return int(av.__version__.split(".")[0])
+
+
 def survey(path: Path) -> Contents:
     """Measure a file by walking its packets, since headers may be absent, estimated or wrong."""
     import av
 
+    _check_header(path)
     with open_container(path) as container:
         sound = sound_stream(container)
         streams = [*container.streams.audio, *container.streams.video]
@@ -99,6 +128,7 @@ def survey(path: Path) -> Contents:
             for packet in container.demux(streams):
                 if packet.pts is not None and packet.time_base is not None:
                     end = max(end, float((packet.pts + (packet.duration or 0)) * packet.time_base))
+                    limits.RECORDING_SECONDS.check(end - origin, str(path))
                 if not channels and sound is not None and packet.stream is sound:
                     with suppress(av.FFmpegError):
                         channels = sum(f.layout.nb_channels for f in sound.decode(packet)[:1])
@@ -123,6 +153,32 @@ def survey(path: Path) -> Contents:
             "Copy or export the recording again."
         )
     return Contents(duration, channels, origin, pictures)
+
+
+def _check_header(path: Path) -> None:
+    """Refuse what is past a limit without walking it. A stated length counts once it is seen."""
+    import av
+
+    with open_container(path) as container:
+        if (sound := sound_stream(container)) and (codec := sound.codec_context):
+            limits.CHANNELS.check(codec.layout.nb_channels, str(path))
+            limits.SAMPLE_RATE.check(codec.sample_rate, str(path))
+            if 0 < codec.sample_rate < limits.LOWEST_SAMPLE_RATE:
+                raise InputError(
+                    f"{path} has under {limits.LOWEST_SAMPLE_RATE:,} samples a second, which "
+                    "cannot hold speech. Export the recording again."
+                )
+        if picture := picture_stream(container):
+            limits.PIXELS.check(_pixels(picture), str(path))
+        origin, stated = max(container.start_time or 0, 0), container.duration or 0
+        longest = limits.RECORDING_SECONDS.most * av.time_base
+        if stated > longest:
+            with suppress(av.FFmpegError, OverflowError):
+                container.seek(origin + min(longest + 60 * av.time_base, (longest + stated) // 2))
+                packet = next(container.demux(), None)
+                if packet is not None and packet.pts is not None and packet.time_base:
+                    reached = float(packet.pts * packet.time_base) - origin / av.time_base
+                    limits.RECORDING_SECONDS.check(reached, str(path))
 
 
 def _promised_duration(path: Path, kind: str, stated: float, found: float) -> float:

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, cast
 import numpy as np
 from numpy.typing import NDArray
 
+from mediaqa import limits
 from mediaqa.media.container import open_container, picture_stream
 from mediaqa.media.recording import Recording
 
@@ -173,7 +174,9 @@ def _decoded(container: InputContainer, stream: VideoStream, thinned: bool) -> I
     """
     import av
 
-    stream.thread_type = "AUTO"
+    stream.codec_context.thread_type = "AUTO"
+    # A later frame may be larger than the header says. The decoder counts its padding too.
+    stream.codec_context.options = {"max_pixels": str(limits.PIXELS.most * 11 // 10)}
     batches = _batches(container, stream)
     before: list[Packet[VideoStream]] = []
     batch = next(batches, [])

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
+from mediaqa import limits
 from mediaqa.errors import InputError
 from mediaqa.media.container import open_container, sound_stream, survey
 from mediaqa.results import RecordingInfo
@@ -160,15 +161,15 @@ def open_recording(path: str | os.PathLike[str]) -> Recording:
             raise InputError(f"{file} is not a regular file. Save the recording to a file first.")
         if status.st_size == 0:
             raise InputError(f"{file} is empty. Copy or export the recording again.")
+        limits.RECORDING_BYTES.check(status.st_size, str(file))
         contents = survey(file)
         with file.open("rb") as content:
             sha256 = hashlib.file_digest(content, "sha256").hexdigest()
     except FileNotFoundError:
         raise InputError(f"{file} does not exist. Check the path of the recording.") from None
-    except OSError as error:
-        raise InputError(
-            f"Cannot read {file}: {error.strerror}. Check the path and permissions."
-        ) from error
+    except (OSError, ValueError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise InputError(f"Cannot read {file}: {cause}. Check the path and permissions.") from error
     info = RecordingInfo(path=str(file), sha256=sha256, duration=round(contents.duration, 3))
     return Recording(info, file.absolute(), contents.channels, contents.origin, contents.pictures)
 
@@ -189,4 +190,6 @@ def _frames(container: InputContainer, stream: AudioStream) -> Iterator[AudioFra
     with suppress(av.FFmpegError):
         for packet in container.demux(stream):
             with suppress(av.FFmpegError):
-                yield from stream.decode(packet)
+                # A damaged frame can state a rate at which it would last for hours.
+                frames = stream.decode(packet)
+                yield from (f for f in frames if f.sample_rate >= limits.LOWEST_SAMPLE_RATE)

@@ -62,17 +62,23 @@ def align(
 
 def edits(ours: Sequence[str], theirs: Sequence[str]) -> Iterator[tuple[Edit, int, int]]:
     """jiwer's alignment, one edit at a time, with the position on each side."""
+    for edit, down, across in runs_of_edits(ours, theirs):
+        for step in range(max(len(down), len(across))):
+            yield edit, down.start + (len(down) and step), across.start + (len(across) and step)
+
+
+def runs_of_edits(
+    ours: Sequence[str], theirs: Sequence[str]
+) -> Iterator[tuple[Edit, range, range]]:
+    """The same, with edits of one kind taken together."""
     import jiwer
 
     def unchanged(tokens: Sequence[str]) -> Any:
         return lambda _: [list(tokens)]
 
-    output = jiwer.process_words("", "", unchanged(ours), unchanged(theirs))
-    for chunk in output.alignments[0]:
-        i, j = chunk.ref_start_idx, chunk.hyp_start_idx
-        down, across = chunk.ref_end_idx - i, chunk.hyp_end_idx - j
-        for step in range(max(down, across)):
-            yield _EDITS[chunk.type], i + (down and step), j + (across and step)
+    for run in jiwer.process_words("", "", unchanged(ours), unchanged(theirs)).alignments[0]:
+        down = range(run.ref_start_idx, run.ref_end_idx)
+        yield _EDITS[run.type], down, range(run.hyp_start_idx, run.hyp_end_idx)
 
 
 def _without_gaps(tokens: list[Token]) -> tuple[list[Token], Counter[int]]:

@@ -1,27 +1,22 @@
-"""Who spoke when: the diarization error rate, by pyannote.metrics.
+"""Who spoke when: the diarization error rate, as NIST defines it.
 
-The rate depends only on how long each combination of voices lasts. So the library is given each
-combination once, which takes it milliseconds where hours of turns take a minute.
+The rate depends only on how long each combination of voices lasts, so hours of turns take
+milliseconds. The tests hold it to pyannote.metrics, which takes seconds to load.
 """
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from itertools import product
+from typing import NamedTuple
 
-from mediaqa.metrics.speakers import changes, count_turns
-from mediaqa.metrics.tally import Slicer, Tally
+from mediaqa.metrics.speakers import best_partners, changes, count_turns
+from mediaqa.metrics.tally import Slicer, Stretches, Tally
 from mediaqa.metrics.tokens import speaker_of
 from mediaqa.segments import Segment, Span
 
 UNLABELLED = "(no label)"
 _Voices = tuple[frozenset[str], frozenset[str]]
 """Who speaks at one moment, by the reference and by the hypothesis."""
-_PARTS = {
-    "right": "correct",
-    "missed": "missed detection",
-    "false_alarm": "false alarm",
-    "confusion": "confusion",
-}
 _TOUCHING = 1e-6
 
 
@@ -61,8 +56,6 @@ def count_der(
 
     `collar` is NIST's: so many seconds on each side of every edge of a reference turn.
     """
-    from pyannote.metrics.matcher import HungarianMapper, LabelMatcher
-
     edges = [edge for turn in reference for edge in turn[:2]] if collar else []
     forgiven = [Turn(edge - collar, edge + collar, "") for edge in edges]
     forgiven += [Turn(span.start, span.end, "") for span in ignored]
@@ -71,18 +64,19 @@ def count_der(
     for durations in by_slice.values():
         for voices, seconds in durations.items():
             whole[voices] += seconds
-    ours, theirs = _annotations(whole)
-    mapping: dict[Any, Any] = HungarianMapper()(theirs, ours) if ours and theirs else {}
-    # A label without a partner must not match a speaker who happens to have the same name.
-    errors = {
-        (people, labels): LabelMatcher()(people, [mapping.get(n, (n,)) for n in labels])[0]
-        for people, labels in whole
-    }
+    shared: defaultdict[tuple[str, str], float] = defaultdict(float)
+    for (people, labels), seconds in whole.items():
+        for pair in product(labels, people):
+            shared[pair] += seconds
+    mapping = best_partners(shared)
     tally = Tally()
     for part, durations in by_slice.items():
-        for voices, seconds in durations.items():
-            for name, in_library in _PARTS.items():
-                tally.add(part, name, errors[voices][in_library] * seconds)
+        for (people, labels), seconds in durations.items():
+            right = sum(mapping.get(label) in people for label in labels)
+            tally.add(part, "right", right * seconds)
+            tally.add(part, "missed", max(len(people) - len(labels), 0) * seconds)
+            tally.add(part, "false_alarm", max(len(labels) - len(people), 0) * seconds)
+            tally.add(part, "confusion", (min(len(people), len(labels)) - right) * seconds)
     return tally, mapping
 
 
@@ -99,11 +93,8 @@ def count_turns_by_time(
 
 def within(turns: Sequence[Turn], scored: Sequence[Span] | None) -> list[Turn]:
     """The turns of which some part is scored."""
-    return [
-        turn
-        for turn in turns
-        if scored is None or any(turn.start < s.end and turn.end > s.start for s in scored)
-    ]
+    stretches = Stretches(scored or ())
+    return [turn for turn in turns if scored is None or stretches.overlap(turn.start, turn.end)]
 
 
 def _durations(
@@ -132,19 +123,3 @@ def _durations(
         if not active[layer][speaker]:
             del active[layer][speaker]
     return durations
-
-
-def _annotations(durations: dict[_Voices, float]) -> tuple[Any, Any]:
-    """The two sides, with the combinations laid end to end."""
-    from pyannote.core import Annotation
-    from pyannote.core import Segment as Stretch
-
-    sides = Annotation(), Annotation()
-    position = 0.0
-    for voices, seconds in durations.items():
-        stretch = Stretch(position, position + seconds)
-        position += seconds
-        for side, speakers in zip(sides, voices, strict=True):
-            for speaker in sorted(speakers):
-                side[stretch, speaker] = speaker
-    return sides

@@ -35,7 +35,7 @@ def without_markers(text: str, *, sounds: bool) -> tuple[str, dict[int, str]]:
     tokens: dict[int, str] = {}
 
     def replace(match: re.Match[str]) -> str:
-        inside = match[0].strip("[]<>()* ").casefold()
+        inside = match[0].strip("[]<>()* ").strip().casefold()
         if LABEL.fullmatch(match[0]):
             tokens[match.start()] = match[0]
         elif _NOT_MADE_OUT.fullmatch(inside):

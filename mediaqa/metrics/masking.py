@@ -46,7 +46,7 @@ def masked_like(segments: Sequence[Segment], other: Sequence[Segment]) -> tuple[
         unmatched = [word for word in words if _bare(word.text) not in shown]
         any_word = len(unmatched) <= _WORDS_PER_LABEL * labels.count(_MASKED)
         for word in words if labels else ():
-            if _is_number(word.text) or (any_word and word in unmatched):
+            if _is_number(word.text) or (any_word and _bare(word.text) not in shown):
                 hidden[word.segment].append(word)
     return tuple(
         _without(segment, hidden[index]) if index in hidden else segment
@@ -71,7 +71,9 @@ def _is_number(word: str) -> bool:
 
 
 def _without(segment: Segment, words: list[_Word]) -> Segment:
-    text = segment.text
-    for word in reversed(words):
-        text = text[: word.start] + _MASKED + text[word.end :].removeprefix(f" {_MASKED}")
+    edges = [0, *(edge for word in words for edge in (word.start, word.end)), len(segment.text)]
+    first, *rest = (segment.text[a:b] for a, b in zip(edges[::2], edges[1::2], strict=True))
+    # Labels that stand together become one.
+    kept = [part for part in rest[:-1] if part != " "] + rest[-1:]
+    text = _MASKED.join([first, *(part.removeprefix(f" {_MASKED}") for part in kept)])
     return segment.model_copy(update={"text": text, "words": ()})

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from mediaqa.metrics import diarization, speakers, words
 from mediaqa.metrics.alignment import align
 from mediaqa.metrics.lines import aligned_lines
-from mediaqa.metrics.tally import Slicer, Tally
+from mediaqa.metrics.tally import Slicer, Stretches, Tally
 from mediaqa.metrics.times import time_errors
 from mediaqa.metrics.tokens import Token, speaker_of, tokenize
 from mediaqa.score_results import AlignedLine, Normalization, TimeError
@@ -97,10 +97,11 @@ def _count_by_time(counted: Counted, pair: Pair, slicer: Slicer, options: Option
 def _count_by_words(
     counted: Counted, pair: Pair, ours: list[Token], slicer: Slicer, options: Options
 ) -> None:
+    ignored = Stretches(pair.ignored)
     theirs = [
         token
         for token in tokenize(pair.hypothesis, options.normalize, pair.language)
-        if token.time is None or not any(s.start <= token.time < s.end for s in pair.ignored)
+        if token.time is None or not ignored.hold(token.time)
     ]
     words.mark_names(ours, pair.reference, pair.language)
     steps = align(ours, theirs, options.normalize)

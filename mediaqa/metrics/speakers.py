@@ -1,7 +1,7 @@
 """Who said which words. Labels are matched by what they cover, never by their names."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -23,17 +23,22 @@ _WORDS_OFF = 2
 
 def map_speakers(steps: Sequence[Step]) -> dict[str, str]:
     """The reference's speaker for each label, one to one, so that most words agree."""
-    from scipy.optimize import linear_sum_assignment
-
     shared = Counter(
         (theirs.speaker, ours.speaker)
         for _, ours, theirs in steps
         if ours and theirs and ours.speaker and theirs.speaker
     )
+    return best_partners(shared)
+
+
+def best_partners(shared: Mapping[tuple[str, str], float]) -> dict[str, str]:
+    """The person for each label, one to one, given what each label and person have in common."""
+    from scipy.optimize import linear_sum_assignment
+
     labels, people = (sorted({pair[side] for pair in shared}) for side in (0, 1))
     if not shared:
         return {}
-    table = np.array([[shared[label, person] for person in people] for label in labels])
+    table = np.array([[shared.get((label, person), 0) for person in people] for label in labels])
     pairs = zip(*linear_sum_assignment(table, maximize=True), strict=True)
     return {labels[row]: people[column] for row, column in pairs if table[row, column]}
 

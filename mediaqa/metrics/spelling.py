@@ -17,7 +17,7 @@ _UNSPACED = (
 )
 UNSPACED = re.compile(f"[{_UNSPACED}]")
 """A character of a script that is written without spaces, such as Chinese, Japanese or Thai."""
-FIGURE = re.compile(r"\d+(?:[.:]\d+)*")
+FIGURE = re.compile(r"(?!.{200})\d+(?:[.:]\d+)*")
 
 _CURRENCIES = {"$": "dollars", "£": "pounds", "€": "euros", "¥": "yen", "₹": "rupees"}
 _SIGNS = "".join(_CURRENCIES)
@@ -61,11 +61,11 @@ def as_words(text: str) -> Iterator[Piece]:
         yield Piece(*match.span(), _folded(match[0]))
 
 
-def as_spoken(text: str, values: Sequence[Value]) -> Iterator[Piece]:
-    """The same, with numbers in digits and signs in words. `values` are the text's own."""
+def as_spoken(text: str, values: Sequence[Value], numbers: Sequence[Number]) -> Iterator[Piece]:
+    """The same, with numbers in digits and signs in words. The text's own are given."""
     units = [pieces for value in values if (pieces := _value(text, value))]
     taken = {at for pieces in units for at in range(pieces[0].start, pieces[0].end)}
-    for number in find_numbers(text):
+    for number in numbers:
         if taken.isdisjoint(range(number.start, number.end)):
             units.append(_number(text, number))
     position = 0
@@ -143,6 +143,8 @@ def _ordinal(figure: str) -> str:
 
 def _value(text: str, value: Value) -> list[Piece]:
     """The pieces of a value that has a unit, in one order however it was put."""
+    if value.kind not in ("amount", "percent", "quantity", "time", "day"):
+        return []
     words = text[value.start : value.end]
     piece = functools.partial(Piece, value.start, value.end)
     figures = [plain(group) for number in find_numbers(words) for group in number.groups]

@@ -1,12 +1,15 @@
 """Counts kept by where in the recording they fall, so that any part of it can be summed."""
 
+import math
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate
 
 from mediaqa.metrics.alignment import Step
 from mediaqa.metrics.tokens import Token
 from mediaqa.score_results import Third
-from mediaqa.segments import Segment
+from mediaqa.segments import Segment, Span
 
 Counts = defaultdict[str, float]
 
@@ -31,6 +34,21 @@ class Tally:
         return sums
 
 
+class Stretches:
+    """Spans that may overlap, to be asked about many times."""
+
+    def __init__(self, spans: Iterable[Span]) -> None:
+        ordered = sorted((span.start, span.end) for span in spans)
+        self._starts = [start for start, _ in ordered]
+        self._reach = [-math.inf, *accumulate((end for _, end in ordered), max)]
+
+    def overlap(self, start: float, end: float) -> bool:
+        return self._reach[bisect_left(self._starts, end)] > start
+
+    def hold(self, time: float) -> bool:
+        return self._reach[bisect_right(self._starts, time)] > time
+
+
 class Slicer:
     """Cuts the reference into equal slices: of its time, or of its words where it has no times."""
 
@@ -47,7 +65,7 @@ class Slicer:
 
     def at(self, time: float) -> int:
         share = (time - self.start) / ((self.end - self.start) or 1)
-        return min(max(int(share * SLICES), 0), SLICES - 1)
+        return int(min(max(share * SLICES, 0), SLICES - 1))
 
     def edges(self) -> list[float]:
         """The times at which one slice ends and the next begins."""

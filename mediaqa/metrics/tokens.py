@@ -10,9 +10,10 @@ from typing import Literal
 from mediaqa.metrics import markers, spelling
 from mediaqa.score_results import Normalization
 from mediaqa.segments import Segment
-from mediaqa.tasks.speakers import is_known
 from mediaqa.text.extraction import find_values
 from mediaqa.text.language import with_digits
+from mediaqa.text.numbers import find_numbers
+from mediaqa.text.roles import is_known
 from mediaqa.text.values import Value
 
 Kind = Literal["numbers", "dates", "names"]
@@ -132,19 +133,20 @@ def _tokens(lines: list[_Line], normalize: Normalization) -> Iterator[Token]:
     for _, word in words:
         starts.append(position)
         position += len(word[0]) + 1
-    values = find_values(text)
+    numbers = list(find_numbers(text))
+    values = find_values(text, numbers=numbers)
     kinds = _kinds(text, values)
     if normalize == "spoken":
-        pieces = list(spelling.as_spoken(text, values))
+        pieces = list(spelling.as_spoken(text, values, numbers))
     else:
         pieces = list((spelling.as_words if normalize == "basic" else spelling.as_written)(text))
     for index, piece in enumerate(pieces):
         place = bisect_right(starts, piece.start) - 1
         line, word = words[place]
         offset = word.start() + piece.start - starts[place]
-        said = text[piece.start : piece.end]
         before, after = pieces[index - 1] if index else None, pieces[index + 1 : index + 2]
         continues = before is not None and before.start == piece.start
+        said = "" if continues else text[piece.start : piece.end]
         shared = continues or (bool(after) and after[0].start == piece.start)
         key = piece.key
         if normalize != "none" and key == markers.STAND_IN:
@@ -153,7 +155,7 @@ def _tokens(lines: list[_Line], normalize: Normalization) -> Iterator[Token]:
         yield Token(
             key=key,
             shown=key if shared else said,
-            said="" if continues else said,
+            said=said,
             segment=line.index,
             speaker=line.speaker,
             time=time,

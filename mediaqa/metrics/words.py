@@ -1,10 +1,11 @@
 """Errors in words and characters, and in the numbers, dates and names among them."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
-from mediaqa.metrics.alignment import Step, edits
+from mediaqa.metrics.alignment import Step, runs_of_edits
 from mediaqa.metrics.spelling import FIGURE, UNSPACED
 from mediaqa.metrics.tally import Tally
 from mediaqa.metrics.tokens import Kind, Token
@@ -16,9 +17,12 @@ from mediaqa.text.roles import given_name, role_of_label
 Placed = Sequence[tuple[int, Step]]
 """Steps, each with its slice of the recording."""
 
-_PIECE = 1000
+_PIECE, _UNSPACED_PIECE = 1000, 20_000
+_LONGEST_PIECE = 200_000
+"""Characters. Where no words agree for longer than this, both sides are cut in proportion."""
 _MARGIN = 6
 """Words that must agree on each side of a cut."""
+_INNER = re.compile(r"\w(?:.*\w)?")
 _TITLED = re.compile(r"\b(?:mrs?|ms|dr|mister|missus)\.? ([^\W\d_]{3,})")
 
 
@@ -39,22 +43,39 @@ def count_characters(placed: Placed) -> Tally:
         ours, owners = _spelled([(p, s.edit, s.reference) for p, s in piece if s.reference], index)
         written = [(p, s.edit, s.hypothesis) for p, s in piece if s.hypothesis]
         theirs, _ = _spelled([token for token in written if token[1] != "unscored"], index)
-        for edit, at, _ in edits(ours, theirs):
-            part, fate = owners[min(at, len(owners) - 1)] if owners else (0, edit)
-            counts[part, "unclear" if edit == "deletion" and fate == "unclear" else edit] += 1
+        parts = math.ceil(min(len(ours), len(theirs)) / _LONGEST_PIECE) or 1
+        for n in range(parts):
+            cuts = [slice(len(s) * n // parts, len(s) * (n + 1) // parts) for s in (ours, theirs)]
+            _count_edits(ours[cuts[0]], theirs[cuts[1]], owners[cuts[0]], counts)
     tally = Tally()
     for (part, edit), amount in counts.items():
         tally.add(part, edit, amount)
     return tally
 
 
+def _count_edits(
+    ours: list[str],
+    theirs: list[str],
+    owners: list[tuple[int, Edit]],
+    counts: Counter[tuple[int, Edit]],
+) -> None:
+    for edit, down, across in runs_of_edits(ours, theirs):
+        if edit == "insertion":
+            counts[owners[min(down.start, len(owners) - 1)][0] if owners else 0, edit] += len(
+                across
+            )
+        for (part, fate), amount in Counter(owners[down.start : down.stop]).items():
+            counts[part, "unclear" if edit == "deletion" and fate == "unclear" else edit] += amount
+
+
 def _pieces(placed: Placed) -> Iterator[Placed]:
     """Cut amid words that agree, since aligning takes time by the square of the length."""
-    first = run = 0
+    first, run, before = 0, 0, False
     for index, (_, step) in enumerate(placed):
-        spaced = step.reference is not None and not UNSPACED.match(step.reference.key)
-        run = run + 1 if step.edit == "hit" and spaced else 0
-        if run >= 2 * _MARGIN and index - first > _PIECE:
+        unspaced = step.reference is not None and UNSPACED.match(step.reference.key) is not None
+        alike, before = unspaced == before, unspaced
+        run = (run * alike + 1) * (step.edit == "hit")
+        if run >= 2 * _MARGIN and index - first > (_UNSPACED_PIECE if unspaced else _PIECE):
             yield placed[first : index - _MARGIN]
             first = index - _MARGIN
     yield placed[first:]
@@ -112,10 +133,15 @@ def mark_names(tokens: Sequence[Token], segments: Sequence[Segment], language: s
             found = find_names(segment.text, lambda _: False)
             names.update(match[0].casefold().replace("’", "'") for match in found)
     for token in tokens:
-        word = re.sub(r"^\W+|(?:'s)?\W*$", "", token.shown.casefold().replace("’", "'"))
+        word = _bare(token.shown)
         ordinary = word in in_lower_case and (token.shown.islower() or token.opens)
         if word in names and not (token.kind or ordinary or role_of_label(word)):
             token.kind = "names"
+
+
+def _bare(shown: str) -> str:
+    word = _INNER.search(shown.casefold().replace("’", "'"))
+    return word[0].removesuffix("'s") if word else ""
 
 
 def confusions(steps: Iterable[Step]) -> Counter[tuple[str, str]]:

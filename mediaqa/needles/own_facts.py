@@ -1,16 +1,18 @@
 """The user's own facts and questions, from a table, with their recorded clips if they have any."""
 
-import json
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 from random import Random
 
+from mediaqa import limits
 from mediaqa.errors import InputError
 from mediaqa.formats import rows
-from mediaqa.formats.textfiles import read_text
+from mediaqa.formats.segment_json import json_body, json_values
+from mediaqa.formats.textfiles import encodable, read_text
 from mediaqa.media.recording import Recording, open_recording
 from mediaqa.needle_results import Role
 from mediaqa.needles.facts import InventedFacts, Line, Puzzle, placed
@@ -27,7 +29,7 @@ _COLUMNS = {
     "clip": ("clip", "clips", "audio", "file", "recording"),
 }
 _FORM = "Name the columns fact, question and answer, and clip for a recording."
-_LONGEST_TEXT, _LONGEST_CLIP_SECONDS, _MOST_ROWS = 250, 25, 2000
+_LONGEST_TEXT, _LONGEST_CLIP_SECONDS = 250, 25
 _PACES = (1.0, 1.15, 1.3)
 _UNRELATED = 3
 
@@ -57,9 +59,10 @@ class OwnFacts:
         else:
             name, folder = "The list of facts", Path()
             found = _records(given, name)
-        for count, (place, row) in enumerate(found):
-            if count == _MOST_ROWS:
-                raise InputError(f"{name} has more than {_MOST_ROWS:,} rows. Give fewer.")
+        listed = [*islice(found, limits.FACTS.most + 1)]
+        limits.FACTS.check(len(listed), name)
+        limits.PROSE.check(sum(len(cell) for _, row in listed for cell in row.values()), name)
+        for place, row in listed:
             self._add(place, row, folder, patterns)
         self._facts = list(dict.fromkeys(self._facts))
         if not self._facts:
@@ -144,7 +147,7 @@ class OwnFacts:
             lacking = "fact or clip" if not count else "answer" if question else "question"
             raise InputError(f"{place} has no {lacking}. Fill it in, or remove the row.")
         if count > MOST_CLUES or (texts and clips and len(texts) != len(clips)):
-            raise InputError(f"{place}: give up to {MOST_CLUES} lines, and as many clips or none.")
+            raise InputError(f"{place} takes up to {MOST_CLUES} lines, and as many clips or none.")
         if any(len(text) > _LONGEST_TEXT for text in texts):
             raise InputError(f"{place} has a fact of over {_LONGEST_TEXT} characters. Shorten it.")
         lines = [
@@ -156,10 +159,10 @@ class OwnFacts:
             return
         if not any(map(str.isalnum, answer)) or (texts and not holds(texts[-1], answer)):
             raise InputError(
-                f"{place}: the fact does not hold the answer {answer!r}. Use the fact's own words."
+                f"{place} has a fact that does not hold the answer {answer!r}. Use its own words."
             )
         if holds(question, answer):
-            raise InputError(f"{place}: the question gives its answer away. Reword it.")
+            raise InputError(f"{place} has a question that gives its answer away. Reword it.")
         last = replace(lines[-1], role="answer", value=answer)
         self._facts.append(_Fact((*lines[:-1], last), question))
 
@@ -171,11 +174,11 @@ def _parts(cell: str) -> list[str]:
 def _clip(folder: Path, name: str, place: str) -> Recording:
     path = folder / name
     try:
-        clip = open_recording(path if path.exists() else folder / name.replace("\\", "/"))
+        clip = open_recording(path if os.path.exists(path) else folder / name.replace("\\", "/"))  # noqa: PTH110
     except InputError as error:
-        raise InputError(f"{place}: {error}") from None
+        raise InputError(f"{place} has a clip that cannot be used: {error}") from None
     if not clip.has_sound or clip.duration > _LONGEST_CLIP_SECONDS:
-        raise InputError(f"{place}: {name} must hold {_LONGEST_CLIP_SECONDS} s of sound at most.")
+        raise InputError(f"{place} needs {name} to hold sound, {_LONGEST_CLIP_SECONDS} s at most.")
     return clip
 
 
@@ -189,7 +192,7 @@ def _records(records: Iterable[object], name: str) -> Iterator[_Row]:
         if not isinstance(record, Mapping):
             raise InputError(f"{name}, item {number}, is not an object. {_FORM}")
         cells = {
-            column: " | ".join(map(str, value)) if isinstance(value, list) else str(value)
+            column: encodable(" | ".join(map(str, value if isinstance(value, list) else [value])))
             for key, value in record.items()
             if (column := _column(key)) and value is not None
         }
@@ -201,8 +204,9 @@ def _read(path: Path, name: str) -> Iterator[_Row]:
         tables = [*rows.sheet_rows(path, name).values()]
     else:
         text = read_text(path, "facts file")
-        if text.lstrip().startswith(("[", "{")):
-            yield from _records(_json(text, name), name)
+        if (body := json_body(text)) or text.lstrip().startswith(("[", "{")):
+            values = json_values(body or text, name)
+            yield from _records(values if isinstance(values, list) else [values], name)
             return
         fitting = (d for d in rows.DIVIDERS if _header(rows.first_rows(text, d)))
         divider = next(fitting, None)
@@ -226,13 +230,3 @@ def _header(table: list[rows.Row]) -> rows.Row | None:
     return next(
         (row for row in table[:40] if {"question", "answer"} <= {*map(_column, row[1])}), None
     )
-
-
-def _json(text: str, name: str) -> list[object]:
-    """A list, or an object on each line."""
-    try:
-        if text.lstrip().startswith("["):
-            return list(json.loads(text))
-        return [json.loads(line) for line in text.split("\n") if line.strip()]
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{name} is not a JSON list or JSON Lines ({error}). Mend it.") from None

@@ -1,7 +1,7 @@
 """A sheet that people filled in, as the workbook or saved as CSV. All of it is taken, or none."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -25,25 +25,11 @@ _TITLE_ROWS = 12
 
 def import_sheet(review: Review, path: Path, who: str) -> tuple[int, int]:
     """Return how many answers were new, and how many of those are stale."""
-    replies: dict[str, tuple[str, Reply]] = {}
     entries = review.ledger.entries()
-    for place, row in _rows(path):
-        if not (reply := _reply(row, place, who)):
-            continue
-        key = row.get("item", "").casefold()
-        if key not in entries:
-            raise InputError(
-                f"{place} has the item {key!r}, which is not from this review. "
-                "Leave the Item column as it is, and name what the sheet was made from."
-            )
-        other, earlier = replies.setdefault(key, (place, reply))
-        if earlier != reply:
-            raise InputError(f"{place} answers the same item as {other} but otherwise. Keep one.")
-    if not replies:
-        raise InputError(f"{path} has no answer. Fill in its Answer column, and save it.")
+    replies = read_replies(path, entries, who)
     new = stale = 0
     with review.run.store.transaction():
-        for key, (_, reply) in replies.items():
+        for key, reply in replies.items():
             entry = entries[key]
             item, masked = review.latest(entry), review.masked(entry.item, reply)
             # A sheet that comes in twice must not undo what was decided in between.
@@ -54,6 +40,26 @@ def import_sheet(review: Review, path: Path, who: str) -> tuple[int, int]:
             review.decide(item, reply, "sample")
             new, stale = new + 1, stale + review.is_stale(item)
     return new, stale
+
+
+def read_replies(path: Path, items: Container[str], who: str) -> dict[str, Reply]:
+    """The answers on a sheet, by the keys of their items."""
+    replies: dict[str, tuple[str, Reply]] = {}
+    for place, row in _rows(path):
+        if not (reply := _reply(row, place, who)):
+            continue
+        key = row.get("item", "").casefold()
+        if key not in items:
+            raise InputError(
+                f"{place} has the item {key[:40]!r}, which is not from this review. "
+                "Leave the Item column as it is, and name what the sheet was made from."
+            )
+        other, earlier = replies.setdefault(key, (place, reply))
+        if earlier != reply:
+            raise InputError(f"{place} answers the same item as {other} but otherwise. Keep one.")
+    if not replies:
+        raise InputError(f"{path} has no answer. Fill in its Answer column, and save it.")
+    return {key: reply for key, (_, reply) in replies.items()}
 
 
 def _rows(path: Path) -> Iterator[tuple[str, dict[str, str]]]:
@@ -103,7 +109,9 @@ def _reply(row: Mapping[str, str], place: str, who: str) -> Reply | None:
         if not corrected:
             return None
     if not (answer := _ANSWERS.get(_plain(given or "wrong"))):
-        raise InputError(f"{place} has the answer {given!r}. Give right, wrong or cannot tell.")
+        raise InputError(
+            f"{place} has the answer {(given or '')[:40]!r}. Give right, wrong or cannot tell."
+        )
     reply = {"answer": answer, "correction": correction, "note": row.get("note", "")}
     try:
         return Reply.model_validate({**reply, "who": row.get("reviewer") or who})
@@ -119,5 +127,5 @@ def _time(cell: str | None, place: str) -> float | None:
     if re.fullmatch(r"\d{1,6}(?:[.,]\d+)?", cell):
         return float(cell.replace(",", "."))
     if (time := parse_time(cell)) is None:
-        raise InputError(f"{place} has the time {cell!r}. Write it like 1:15 or 1:15.5.")
+        raise InputError(f"{place} has the time {cell[:40]!r}. Write it like 1:15 or 1:15.5.")
     return time

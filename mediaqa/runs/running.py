@@ -89,7 +89,7 @@ def run(
         ModelError: The run stopped early, at the cost limit or since a provider or the cluster
             failed. What was finished is kept and reported.
     """
-    _check_numbers(sample=sample, repeats=repeats, jobs=jobs, rate_limit=rate_limit)
+    _check_usable(sample=sample, repeats=repeats, jobs=jobs, rate_limit=rate_limit)
     if audio is not None and audio < 0:
         raise InputError(f"--audio is {audio}. Give 0 or more.")
     if max_cost is not None and not max_cost >= 0:
@@ -163,7 +163,7 @@ def run(
         return _saved(result, opened, save_baseline)
 
 
-def _check_numbers(**numbers: float | None) -> None:
+def _check_usable(**numbers: float | None) -> None:
     for name, number in numbers.items():
         if number is not None and not number > 0:
             raise InputError(f"--{name.replace('_', '-')} is {number}. Give a number above 0.")

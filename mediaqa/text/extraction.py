@@ -1,10 +1,10 @@
 """Find every value in a text: numbers with their units, dates, spelled codes and addresses."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from mediaqa.text.numbers import find_numbers
+from mediaqa.text.numbers import Number, find_numbers
 from mediaqa.text.quantities import (
     MONTHS,
     bare_number,
@@ -13,6 +13,7 @@ from mediaqa.text.quantities import (
     read_quantity,
 )
 from mediaqa.text.values import Kind, Value
+from mediaqa.text.words import lowered
 
 _WEEKDAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday"
 _ALPHABET = (
@@ -55,13 +56,16 @@ _DAY_FOLLOWS = re.compile(r"\s*(?:$|[^\w\s-]|(?:of|at|to|and|or|is|was|in|for|th
 _LONGEST_CODE = 40
 
 
-def find_values(text: str, *, spoken: bool = False) -> list[Value]:
+def find_values(
+    text: str, *, spoken: bool = False, numbers: Iterable[Number] | None = None
+) -> list[Value]:
     """The values in a text, in order.
 
     In `spoken` text, punctuation is a transcriber's guess, so a code runs on across it.
+    `numbers` are those of `find_numbers`, for a caller that needs them too.
     """
-    numbers = [read_quantity(text, number) for number in find_numbers(text)]
-    values = _without_overlaps([*_named(text), *numbers])
+    read = [read_quantity(text, n) for n in (find_numbers(text) if numbers is None else numbers)]
+    values = _without_overlaps([*_named(text), *read])
     values = [v for v in _spread_units(text, values) if not _counts_things(text, v)]
     values = _join_codes(text, _without_overlaps([*values, *_letters(text)], keep=values), spoken)
     return [_in_context(text, value) for value in values if not _is_pronoun(text, value)]
@@ -79,9 +83,11 @@ def spelled_words(text: str) -> list[tuple[int, int, str]]:
 
 def in_figures(text: str) -> str:
     """Spoken text with its values as they would be written."""
-    for value in reversed(find_values(text, spoken=True)):
-        text = text[: value.start] + shown(value, text) + text[value.end :]
-    return tidy_times(text)
+    parts, position = [], 0
+    for value in find_values(text, spoken=True):
+        parts += [text[position : value.start], shown(value, text)]
+        position = value.end
+    return tidy_times("".join([*parts, text[position:]]))
 
 
 def tidy_times(text: str) -> str:
@@ -100,7 +106,7 @@ def shown(value: Value, text: str) -> str:
 def _named(text: str) -> Iterator[Value]:
     for match in _NAMED.finditer(text):
         start, end = match.span()
-        word = match[0].casefold()
+        word = lowered(match[0])
         if match["email"]:
             address = word.replace(" dot ", ".").replace(" at ", "@")
             yield Value("email", start, end, address, frozenset({address}))
@@ -114,7 +120,8 @@ def _named(text: str) -> Iterator[Value]:
             yield clock_time(start, end, int(match["hour"]), int(match["minute"]), half)
         elif name := match["weekday"] or match["month"]:
             kind: Kind = "weekday" if match["weekday"] else "month"
-            yield Value(kind, start, end, name.title(), frozenset({name.title()}))
+            name = lowered(name).title()
+            yield Value(kind, start, end, name, frozenset({name}))
         elif match["noon"]:
             yield clock_time(start, end, 12, 0, "a" if word == "midnight" else "p")
         elif match["span"]:

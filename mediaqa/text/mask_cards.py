@@ -40,13 +40,13 @@ _ISSUED = re.compile(
 )
 
 
-@dataclass
+@dataclass(slots=True)
 class _Dictation:
     cue: Cue | None
     runs: list[Run] = field(default_factory=list)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class _Piece:
     """A group, with the run that holds it and its place in the dictation."""
 

@@ -7,7 +7,10 @@ This reads digits as a string and never as a quantity: "forty-one eleven" is 411
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import islice, tee
 from typing import Literal
+
+from mediaqa.text.words import lowered
 
 LABEL = re.compile(r"\[(?:card(?: ending \d{4})?|security code|masked)\]")
 CUE_REACH = 40
@@ -50,6 +53,8 @@ _NOT_DICTATED = (
     r"|\d\d?(?:/\d\d?)?/\d{2,4}(?![\d/])|\d\d?:\d\d(?::\d\d)?(?!\d)|\d{1,3}\.\d{7,}"
     r"|(?:speaker|spk)[ _:]?\d\d?(?![ ,.-]{0,2}\d)"
 )
+_LONGEST_GAP = 1000
+"""Fillers that may stand between two digits of a run."""
 _GAP = r"[ _-]?"
 _KIND = rf"{_GAP}(?:number|num|no|id|code|#)"
 _CUES: dict[Cue, str] = {
@@ -91,7 +96,7 @@ _UNIT = re.compile(
 )
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Turn:
     """A stretch of text by one speaker."""
 
@@ -101,7 +106,7 @@ class Turn:
     """Whether it opens a new subject, as a new field or recording does."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Hit:
     """Characters of a turn to replace."""
 
@@ -111,7 +116,7 @@ class Hit:
     label: str
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Group:
     """Digits said as one word or number, and their place in the turn."""
 
@@ -120,7 +125,7 @@ class Group:
     end: int
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Mention:
     """A cue, placed by counts of the words and sentences before it."""
 
@@ -129,7 +134,7 @@ class Mention:
     sentence: int
 
 
-@dataclass
+@dataclass(slots=True)
 class Run:
     """Digits with nothing but pauses between them."""
 
@@ -157,10 +162,10 @@ def find_runs(turns: Sequence[Turn]) -> list[Run]:
         sentence += 1
         if turn.fresh:
             cues.append(Mention("label", words, sentence))
-        tokens = list(_tokens(turn.text))
-        brief = (
-            sum(isinstance(token, re.Match) and token.lastgroup == "word" for token in tokens) < 3
-        )
+        tokens, ahead = tee(_tokens(turn.text))
+        spoken = (t for t in ahead if isinstance(t, re.Match) and t.lastgroup == "word")
+        brief = len([*islice(spoken, 3)]) < 3
+        del ahead, spoken  # Or every token of the turn is kept for them.
         after = ""
         for token in tokens:
             if isinstance(token, list):
@@ -189,6 +194,10 @@ def _tokens(text: str) -> Iterator[re.Match[str] | list[Group]]:
         numeral = token.lastgroup in ("written", "spoken")
         if not numeral or (len(token[0]) < 13 and _UNIT.match(text, token.end())):
             between.append(token)
+            if len(between) > _LONGEST_GAP:
+                yield from _without_exclamation(run, text)
+                yield from between
+                run, between = [], []
             continue
         group = Group(_digits(token[0]), *token.span())
         if run and not _JOINS.fullmatch(text, run[-1].end, group.start):
@@ -220,7 +229,7 @@ def _without_exclamation(run: list[Group], text: str) -> Iterator[list[Group]]:
 def _digits(numeral: str) -> str:
     if numeral.isdecimal():
         return numeral if numeral.isascii() else "".join(str(int(digit)) for digit in numeral)
-    words = re.split(r"[ -]", numeral.casefold())
+    words = re.split(r"[ -]", lowered(numeral))
     if words[0] in _REPEATS:
         return _digits(words[1]) * _REPEATS[words[0]]
     total = value = 0

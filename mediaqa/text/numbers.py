@@ -9,6 +9,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 
+from mediaqa.text.words import lowered
+
 _SMALL = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen "
     "fifteen sixteen seventeen eighteen nineteen"
@@ -34,8 +36,10 @@ def _any_of(words: Iterable[str]) -> str:
 
 _CARDINAL, _ORDINAL, _SCALE = _any_of(_CARDINALS), _any_of(_ORDINALS), _any_of(_SCALES)
 _WORD = rf"(?:{_any_of(_REPEATS)}[ -])?{_CARDINAL}"
+_OPENINGS = "|".join(sorted({word[:2] for word in _CARDINALS | _ORDINALS | _SCALES | _REPEATS}))
 _NUMBER = re.compile(
     rf"""
+    (?=\d|\b(?:a[ ]|{_OPENINGS}))(?:  # Only for speed: most places open no number.
     (?P<repeat>\b{_any_of(_REPEATS)}[ ](?=\d\b))?
     (?P<digits>\d+(?:[.,:]\d+)*)
         (?:(?P<suffix>st|nd|rd|th)\b | [ ]?(?P<scale>{_SCALE}|(?<=\d)(?-i:k)\b))?
@@ -44,6 +48,7 @@ _NUMBER = re.compile(
         (?:[ -](?:{_WORD}|{_SCALE}) | (?:(?<=hundred)|(?<=thousand)),?[ ]and[ ]{_CARDINAL}
            | (?<=thousand),[ ]{_CARDINAL}(?=[ ]hundred) | [ ]point[ ]{_CARDINAL}){{0,40}}
         (?P<half>[ ]and[ ]a[ ]half)?
+    )
     """,
     re.IGNORECASE | re.VERBOSE,
 )
@@ -68,7 +73,7 @@ def find_numbers(text: str) -> Iterator[Number]:
         if match["digits"]:
             yield Number(*match.span(), _written_groups(match), ordinal=bool(match["suffix"]))
             continue
-        words = re.findall(r"[a-z]+", match[0].casefold().removesuffix(" and a half"))
+        words = re.findall(r"[a-z]+", lowered(match[0]).removesuffix(" and a half"))
         if not words or set(words) == {"oh"}:
             continue
         if words[-1] in _ORDINALS:
@@ -88,7 +93,7 @@ def plain(figure: str) -> str:
 def _written_groups(match: re.Match[str]) -> tuple[str, ...]:
     figure = re.sub(r"\d", lambda digit: str(int(digit[0])), match["digits"])
     if match["repeat"]:
-        return (figure,) * _REPEATS[match["repeat"].strip().casefold()]
+        return (figure,) * _REPEATS[lowered(match["repeat"].strip())]
     if re.fullmatch(r"[1-9]\d{0,2}(?:,\d\d)*(?:,\d{3})+(?:\.\d+)?", figure):
         figure = figure.replace(",", "")
     elif re.fullmatch(r"\d{1,3}(?:\.\d{3}){2,}|\d+(?:\.\d{3})*,\d\d", figure):
@@ -96,7 +101,7 @@ def _written_groups(match: re.Match[str]) -> tuple[str, ...]:
     elif not re.fullmatch(r"\d+(?:[.:]\d+)?|\d\d?:\d\d:\d\d", figure):
         return tuple(re.findall(r"\d+", figure))
     if match["scale"] and ":" not in figure and len(figure) < _LONGEST_FIGURE:
-        figure = _scaled(figure, _SCALES.get(match["scale"].casefold(), 1000))
+        figure = _scaled(figure, _SCALES.get(lowered(match["scale"]), 1000))
     return (figure,)
 
 

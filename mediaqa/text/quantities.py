@@ -7,6 +7,7 @@ from decimal import Decimal
 
 from mediaqa.text.numbers import Number, find_numbers, plain
 from mediaqa.text.values import Value
+from mediaqa.text.words import lowered
 
 MONTHS = (
     "January February March April May June July August September October November December"
@@ -209,14 +210,14 @@ def _time(number: Number, before: str, after: str) -> Value | None:
     if not clock or not marks or number.ordinal:
         return None
     (hour, minute), start = clock, number.start
-    part = (marks["part"] or marks["noon"] or "").casefold()
+    part = lowered(marks["part"] or marks["noon"] or "")
     if part == "night" and not after.startswith(" at"):
         part = ""
     half = (marks["letter"] or "").casefold() or (part and ("a" if part == "morning" else "p"))
     past = _PAST_THE_HOUR.search(before) if minute == 0 and hour <= 12 else None
     if past:
         start -= len(past[0])
-        word = (past[1] or past[3] or past[4]).casefold()
+        word = lowered(past[1] or past[3] or past[4])
         minute = {"quarter": 15, "half": 30, "five": 5, "ten": 10, "twenty": 20}[word]
         if (past[2] or "").casefold() == "to":
             hour, minute = hour - 1 or 12, 60 - minute

@@ -38,8 +38,9 @@ _CUSTOMER_SAYS = re.compile(
     | \bdo[ ]i[ ](?:need|have) | how[ ](?:much|long)[ ](?:is|does|will)""",
     re.IGNORECASE | re.VERBOSE,
 )
+_NOBODY = re.compile(r"unclear|unknown", re.IGNORECASE)
 _CLEAR_LEAD = 3
-_NAME = r"(?P<name>(?-i:[A-Z][\w'’-]*[a-z](?: [A-Z][\w'’-]*[a-z]){0,3}))"
+_NAME = r"(?P<name>(?-i:[A-Z][\w'’-]{0,60}[a-z](?: [A-Z][\w'’-]{0,60}[a-z]){0,3}))"
 # Each with how many of a speaker's first segments may hold it: the looser, the fewer.
 _INTRODUCTIONS = [
     (re.compile(pattern, re.IGNORECASE), reach)
@@ -52,12 +53,19 @@ _INTRODUCTIONS = [
         (rf"\b(?:it's|i'm|i am) {_NAME}", 3),
     )
 ]
-_ASKS_FOR_NAME = re.compile(r"\b(?:name|who am i speaking|who's calling)\b[^.?]*\?", re.IGNORECASE)
+_ASKS_FOR_NAME = re.compile(
+    r"\b(?:name|who am i speaking|who's calling)\b[^.?]{0,1000}+\?", re.IGNORECASE
+)
 _BARE_NAME = re.compile(rf"(?:^|[,.?] |\b(?:it's|under) ){_NAME}(?=[,.]|$)", re.IGNORECASE)
 _NOT_NAMES = frozenset(
     """hi hello hey sure sorry thanks yep good morning afternoon evening right fine great monday
     tuesday wednesday thursday friday saturday sunday""".split()
 )
+
+
+def is_known(speaker: str | None) -> bool:
+    """Whether a label stands for one person, as `[speaker unclear]` does not."""
+    return bool(speaker) and not _NOBODY.search(speaker or "")
 
 
 def role_of_label(label: str | None) -> Role | None:

@@ -23,6 +23,14 @@ _SENTENCE_END = re.compile(
 )
 
 
+def lowered(matched: str) -> str:
+    """What a pattern that ignores case has matched, spelled as the pattern has it.
+
+    Such a pattern also takes the Turkish `ı` and `İ` for `i`, and `casefold` does not.
+    """
+    return matched.replace("ı", "i").replace("İ", "i").casefold()
+
+
 def words_of(text: str) -> list[str]:
     """The words, in lower case, without digits or punctuation."""
     return re.findall(r"[^\W\d_]+", text.casefold())

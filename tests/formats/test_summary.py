@@ -6,7 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mediaqa.errors import InputError
-from mediaqa.formats.summary import MAX_CHARACTERS, read_summary
+from mediaqa.formats.summary import read_summary
+from mediaqa.limits import SUMMARY
 
 
 def read(text, *names):
@@ -191,9 +192,9 @@ def test_json():
         ('{"a": 1},\n"b": 2}', "broken JSON at line 2"),
         ("{'a': 1}", "broken JSON at line 1"),
         ('["cut', "broken JSON"),
-        ('{"a":' * 5000, "nested"),
-        ('{"a":' * 60 + "1" + "}" * 60, "nested"),
-        ("a" * (MAX_CHARACTERS + 1), "limit is 100,000"),
+        ('{"a":' * 5000, "nesting"),
+        ('{"a":' * 60 + "1" + "}" * 60, "nesting"),
+        ("a" * (SUMMARY.most + 1), "limit of 100,000"),
     ],
     ids=lambda value: value[:20],
 )

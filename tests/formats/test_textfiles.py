@@ -1,7 +1,8 @@
 import pytest
 
 from mediaqa.errors import InputError
-from mediaqa.formats.textfiles import MAX_BYTES, read_list, read_text
+from mediaqa.formats.textfiles import read_list, read_text
+from mediaqa.limits import TEXT_BYTES
 
 TEXT = "José paid €5 – “thanks”.\nDone\n"
 
@@ -49,8 +50,8 @@ def test_missing_folder_and_oversized(tmp_path):
     with pytest.raises(InputError, match="folder"):
         read_text(tmp_path, "summary")
     with (tmp_path / "big.txt").open("wb") as file:
-        file.truncate(MAX_BYTES + 1)
-    with pytest.raises(InputError, match="larger than 50 MB"):
+        file.truncate(TEXT_BYTES.most + 1)
+    with pytest.raises(InputError, match="limit of 50 MB"):
         read_text(tmp_path / "big.txt", "summary")
 
 

@@ -11,6 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mediaqa.errors import InputError
+from mediaqa.media.container import encoded
 from mediaqa.media.recording import open_recording
 
 FORMATS = [
@@ -38,12 +39,12 @@ def add_sound(container, codec, rate, channels, *, bit_rate=None):
     layout = "mono" if len(channels) == 1 else "stereo"
     stream = container.add_stream(codec, rate=rate, layout=layout)
     if bit_rate:
-        stream.bit_rate = bit_rate
+        stream.codec_context.bit_rate = bit_rate
 
     def write(start=0.0):
         frame = av.AudioFrame.from_ndarray(np.stack(channels), format="fltp", layout=layout)
         frame.sample_rate, frame.time_base, frame.pts = rate, Fraction(1, rate), round(start * rate)
-        container.mux(stream.encode(frame) + stream.encode(None))
+        container.mux(encoded(stream, frame) + encoded(stream, None))
 
     return write
 

@@ -7,8 +7,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from mediaqa import limits
 from mediaqa.api.arguments import StrPath
 from mediaqa.errors import InputError
+from mediaqa.formats.nist import UNSCORED_NOTE
+from mediaqa.formats.records import check_usable
 from mediaqa.formats.transcripts import read_transcript
 from mediaqa.results import Answer, Transcript
 from mediaqa.segments import Segment, Span
@@ -56,7 +59,7 @@ def files_in(path: StrPath, *, media: bool = False) -> dict[Path, str]:
         for file in sorted(found)
         if not any(part.startswith(".") for part in file.relative_to(folder).parts)
         if bool(_MEDIA.search(file.name)) == media and not _BYSTANDER.search(file.name)
-        if not file.is_dir()
+        if not (file.is_dir() or file.is_fifo())
     }
     if not files:
         what = "recordings" if media else "transcripts"
@@ -76,10 +79,13 @@ def read_entries(source: StrPath | Transcript) -> list[Entry]:
     """Every recording's transcript in a file, a folder or a result."""
     if isinstance(source, Transcript):
         name = Path(source.recording.path).stem if source.recording else "transcript"
+        check_usable(source, "The transcript")
         return _entries(source, name, "The transcript")
     entries: dict[str, Entry] = {}
     homes: dict[str, Path] = {}
-    for file, stem in files_in(source).items():
+    files = files_in(source)
+    limits.SCORED_RECORDINGS.check(len(files), os.fspath(source))
+    for file, stem in files.items():
         for entry in _entries(read_transcript(file, allow_empty=True), stem, str(file)):
             if entry.name in entries:
                 raise InputError(
@@ -87,6 +93,7 @@ def read_entries(source: StrPath | Transcript) -> list[Entry]:
                     f'Choose with a quoted pattern, such as "{file.parent / "*"}{file.suffix}".'
                 )
             entries[entry.name], homes[entry.name] = entry, file
+        limits.SCORED_RECORDINGS.check(len(entries), os.fspath(source))
     return list(entries.values())
 
 
@@ -120,6 +127,16 @@ def _entries(transcript: Transcript, stem: str, name: str) -> list[Entry]:
     for segment in transcript.segments:
         if segment.tag in (None, "MEDIA") and segment.source != "seen":
             grouped[segment.recording].append(segment)
+    limits.SCORED_RECORDINGS.check(len(grouped), name)
+    for segments in grouped.values():
+        limits.SCORED_TEXT.check(sum(len(segment.text) + 1 for segment in segments), name)
+        limits.SCORED_SPEAKERS.check(len({segment.speaker for segment in segments}), name)
+    ignored: defaultdict[str | None, list[Span]] = defaultdict(list)
+    for finding in transcript.findings:
+        unscored = finding.message.startswith(UNSCORED_NOTE)
+        if unscored and finding.start is not None and finding.end is not None:
+            recording = finding.message.removeprefix(UNSCORED_NOTE).removesuffix(".")
+            ignored[recording].append(Span(start=finding.start, end=finding.end))
     several = len(grouped) > 1
     return [
         Entry(
@@ -127,12 +144,7 @@ def _entries(transcript: Transcript, stem: str, name: str) -> list[Entry]:
             stated=stated,
             segments=tuple(segments),
             source=transcript,
-            ignored=tuple(
-                Span(start=finding.start, end=finding.end)
-                for finding in transcript.findings
-                if finding.code == "unparsed" and finding.message.endswith(f" of {stated}.")
-                if finding.start is not None and finding.end is not None
-            ),
+            ignored=tuple(ignored[stated]),
         )
         for stated, segments in (grouped or {None: []}).items()
     ]

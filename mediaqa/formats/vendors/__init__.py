@@ -1,15 +1,16 @@
 """Which speech service wrote a JSON file, its transcript, and the summary that it may hold."""
 
-import json
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
+from mediaqa import limits
 from mediaqa.errors import InputError
 from mediaqa.formats.grouping import with_channel_speakers
-from mediaqa.formats.jsontext import MAX_DEPTH
-from mediaqa.formats.records import check_times
+from mediaqa.formats.jsontext import loaded
+from mediaqa.formats.records import check_times, check_usable
 from mediaqa.formats.segment_json import language_code
 from mediaqa.formats.vendors import aws, azure, google, others, whisper
 from mediaqa.formats.vendors.parts import Json
@@ -142,6 +143,8 @@ def read_vendor(value: Any, name: str) -> Transcript | None:
         )
     try:
         segments = [segment for segment in vendor.read(data) if segment.text]
+    except limits.LimitError as error:
+        raise error.limit.error(name) from None
     except InputError as error:
         raise InputError(f"{name} is damaged. {error}") from None
     except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
@@ -150,13 +153,15 @@ def read_vendor(value: Any, name: str) -> Transcript | None:
             f"{name} looks like the JSON of {vendor.name}, but {cause}. "
             "Give the file as the service wrote it."
         ) from None
-    check_times(segments, name)
     languages = (language_code(found) for path in _LANGUAGES for found in _at(data, path))
-    return Transcript(
+    transcript = Transcript(
         settings={"written_by": vendor.name},
         language=next(filter(None, languages), None),
         segments=tuple(with_channel_speakers(segments)),
     )
+    check_times(segments, name)
+    check_usable(transcript, name)
+    return transcript
 
 
 def _refuse_notice(data: Json, name: str) -> None:
@@ -176,12 +181,15 @@ def _refuse_notice(data: Json, name: str) -> None:
 
 def is_vendors(text: str) -> bool:
     """Whether a text is the JSON of a known service."""
-    return _identify(_loaded(text))[0] is not None
+    try:
+        return _identify(loaded(text, "The text"))[0] is not None
+    except limits.LimitError:  # The reader that is tried next has the text's name.
+        return False
 
 
 def vendor_summary(text: str, name: str) -> str | None:
     """The summary in a service's transcript file. `None` if the text is no such file."""
-    vendor, data = _identify(_loaded(text))
+    vendor, data = _identify(loaded(text, name))
     if vendor is None:
         return None
     for path in vendor.summaries:
@@ -194,17 +202,10 @@ def vendor_summary(text: str, name: str) -> str | None:
     )
 
 
-def _loaded(text: str) -> Any:
-    try:
-        return json.loads(text)
-    except (ValueError, RecursionError):
-        return None
-
-
 def _identify(value: Any) -> tuple[_Vendor | None, Json]:
     if isinstance(value, list) and any(map(_is_message, value[:10])):
         value = {"messages": value}
-    data = _plain(value, 0) if isinstance(value, dict) else {}
+    data = _plain(value) if isinstance(value, dict) else {}
     if isinstance(data.get("response"), dict):  # Google's long-running operation
         data = data["response"]
     for vendor in _VENDORS:
@@ -219,16 +220,16 @@ def _is_message(item: Any) -> bool:
     return isinstance(item, dict) and not {"is_final", "RecognitionStatus"}.isdisjoint(item)
 
 
-def _plain(value: Any, depth: int) -> Any:
-    if isinstance(value, dict) and depth < MAX_DEPTH:
-        return {
-            key.replace("_", "").lower(): _plain(item, depth + 1)
-            for key, item in value.items()
-            if item is not None
-        }
-    if isinstance(value, list) and depth < MAX_DEPTH:
-        return [_plain(item, depth + 1) for item in value]
-    return value
+def _plain(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {_key(key): _plain(item) for key, item in value.items() if item is not None}
+    return [*map(_plain, value)] if isinstance(value, list) else value
+
+
+@lru_cache(maxsize=1024)
+def _key(key: str) -> str:
+    """Cached, so that hours of words share their keys."""
+    return key.replace("_", "").lower()
 
 
 def _at(value: Any, path: str) -> Iterator[Any]:

@@ -85,7 +85,7 @@ def _files(root: Path) -> Iterator[Path]:
         inner[:] = [n for n in inner if n[0] != "." and not Path(folder, n, FILE_NAME).exists()]
         for name in names:
             known = Path(name).suffix.casefold() in MEDIA_EXTENSIONS | _TRANSCRIPTS | _EITHER
-            if known and not name.startswith((".", "~$")):
+            if known and not name.startswith((".", "~$")) and not Path(folder, name).is_fifo():
                 yield Path(folder, name)
 
 

@@ -16,7 +16,6 @@ from mediaqa.runs.sources.paths import Finder
 from mediaqa.runs.sources.rows import Row, read_rows
 from mediaqa.text.masking import Patterns, compile_patterns, mask_text
 
-MOST_ROWS = 500_000
 _TEXT_FILE = re.compile(
     r"[^\n]{1,500}\.(?:txt|md|jsonl?|srt|vtt|csv|tsv|xlsx|docx?|pdf|stm|ctm|rttm)", re.IGNORECASE
 )
@@ -34,11 +33,8 @@ def read_export(
     columns = columns_of(headings, mapped, name)
     carried = [heading for heading in headings if heading and heading not in columns.values()]
     reader = _Reader(columns, carried, Finder(root or path.parent), options)
-    cases, unit = [], "row" if is_workbook(path) else "line"
-    for row in rows:
-        cases.append(reader.case(row, f"{path.name}, {unit} {row.line},"))
-        if len(cases) > MOST_ROWS:
-            raise InputError(f"{name} has over {MOST_ROWS:,} rows. Split it.")
+    unit = "row" if is_workbook(path) else "line"
+    cases = [reader.case(row, f"{path.name}, {unit} {row.line},") for row in rows]
     if not cases:
         raise InputError(f"{name} has no rows below its header. Export the calls again.")
     return cases

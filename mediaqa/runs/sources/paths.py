@@ -11,6 +11,7 @@ MEDIA_EXTENSIONS = frozenset(
     ".wav .w64 .mp3 .m4a .aac .flac .ogg .oga .opus .amr .gsm .wma .aif .aiff .au .caf .sph .wv "
     ".mp4 .m4v .mov .mkv .webm .avi .wmv .flv .mpg .mpeg .3gp".split()
 )
+_LONGEST_PATH, _MOST_FOLDERS = 4096, 30
 
 
 class Finder:
@@ -25,13 +26,15 @@ class Finder:
         written = written.strip().strip('"')
         if written.lower().startswith("file://"):
             written = re.sub(r"^/(?=\w:)", "", unquote(written[7:]))
+        if len(written) > _LONGEST_PATH or "\0" in written:
+            return written[:_LONGEST_PATH].replace("\0", "\ufffd")
         direct = os.path.join(self.root, os.path.expanduser(written))  # noqa: PTH111, PTH118
         if os.path.isfile(direct):  # noqa: PTH113
             return os.path.normpath(direct)
         windows = PureWindowsPath(written)
         parts = windows.parts[1:] if windows.anchor else windows.parts
         # A drive or share that is not here: its last folders may have been copied with the export.
-        for start in range(len(parts) if windows.drive else not windows.anchor):
+        for start in range(len(parts) if windows.drive else not windows.anchor)[-_MOST_FOLDERS:]:
             if found := self._walk(parts[start:]):
                 return os.path.normpath(found)
         return written if windows.drive else direct
@@ -44,7 +47,7 @@ class Finder:
             if part not in names and len(names) != 1:
                 return None
             place /= part if part in names else names[0]
-        return place if place.is_file() else None
+        return place if os.path.isfile(place) else None  # noqa: PTH113
 
 
 def folded(name: str) -> str:

@@ -9,16 +9,18 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+from mediaqa import limits
 from mediaqa.errors import InputError
+from mediaqa.formats.jsontext import loaded
 from mediaqa.formats.markup import tidy
-from mediaqa.formats.rows import is_workbook, sheet_rows, unescaped
-from mediaqa.formats.textfiles import MAX_BYTES, read_text, unify_lines
+from mediaqa.formats.rows import check_cells, is_workbook, sheet_rows, unescaped
+from mediaqa.formats.textfiles import check_written_lines, read_text, unify_lines
 
 _DIVIDERS = ",;\t|"
 _FENCE = re.compile(r"\A```\w*$|^```\Z", re.MULTILINE)
 _JSON = re.compile(r'\s*(?:\[\s*)?\{\s*"')
 _TITLE_ROWS = 20
-_MOST_COLUMNS = 500
+_MOST_REREADINGS = 20
 
 
 class Row(NamedTuple):
@@ -53,14 +55,18 @@ def read_rows(path: Path, fit: Fit) -> tuple[list[str], Iterable[Row]]:
         if text and (_JSON.match(text) or path.suffix.casefold() == ".jsonl"):
             return _json_rows(text, name)
         lines = text.split("\n")
-        tables = [partial(_csv_rows, lines, divider) for divider in _DIVIDERS]
+        for divider in _DIVIDERS:
+            check_cells(text, divider, name)
+        tables = [partial(_csv_rows, lines, divider, name) for divider in _DIVIDERS]
     headers = [_header(table(), fit) for table in tables]
     if not any(headings for _, _, headings in headers):
         raise InputError(f"{name} is empty. Export the calls again.")
     best = max(range(len(tables)), key=lambda index: headers[index][0])
     _, line, headings = headers[best]
-    if len(headings) > _MOST_COLUMNS:
-        raise InputError(f"{name} has over {_MOST_COLUMNS} columns. Export fewer.")
+    limits.COLUMNS.check(len(headings), name)
+    below = (number for number, _ in tables[best]() if number > line)
+    count = sum(1 for _ in islice(below, limits.ROWS.most + 1))
+    _check_size(count, sum(map(bool, headings)), name)
     names = _distinct(headings)
     return names, (
         _row(number, cells, names)
@@ -69,12 +75,19 @@ def read_rows(path: Path, fit: Fit) -> tuple[list[str], Iterable[Row]]:
     )
 
 
+def _check_size(rows: int, columns: int, name: str) -> None:
+    """Every case gets a value for every heading, however short its row."""
+    limits.ROWS.check(rows, name)
+    limits.COLUMNS.check(columns, name)
+    limits.CELLS.check(rows * columns, name)
+
+
 def _header(rows: Iterable[Cells], fit: Fit) -> tuple[tuple[int, int], int, list[str]]:
     """How well the likeliest header fits, its line and its cells."""
     candidates = [
         ((fit(cells), sum(map(bool, cells))), line, [*map(tidy, cells)])
-        for line, cells in islice(rows, _TITLE_ROWS)
-        if not isinstance(cells, str)
+        for line, row in islice(rows, _TITLE_ROWS)
+        if not isinstance(row, str) and (cells := row[: limits.COLUMNS.most + 1])
     ]
     return max(candidates, key=lambda each: each[0], default=((0, 0), 0, []))
 
@@ -102,10 +115,10 @@ def _text(cell: str) -> str:
     return unescaped(unify_lines(cell))
 
 
-def _csv_rows(lines: Sequence[str], divider: str) -> Iterator[Cells]:
+def _csv_rows(lines: Sequence[str], divider: str, name: str) -> Iterator[Cells]:
     """After a row with a broken quotation, go on at the next line, so that it swallows no other."""
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_BYTES))
-    first = 0
+    csv.field_size_limit(max(csv.field_size_limit(), limits.TEXT_BYTES.most))
+    first = reread = 0
     while first < len(lines):
         rest = (lines[index] + "\n" for index in range(first, len(lines)))
         reader = csv.reader(rest, delimiter=divider, skipinitialspace=True, strict=True)
@@ -117,6 +130,12 @@ def _csv_rows(lines: Sequence[str], divider: str) -> Iterator[Cells]:
                 begins = first + reader.line_num
             return
         except csv.Error:
+            reread += first + reader.line_num - begins - 1
+            if reread > _MOST_REREADINGS * len(lines) + 100_000:
+                raise InputError(
+                    f"{name} has quotation marks that are not closed in many rows, such as at "
+                    f"line {begins + 1}. Export it again."
+                ) from None
             # Tab-separated files often leave quotation marks as they were spoken.
             plain = [cell.strip() for cell in lines[begins].split("\t")]
             broken = "has a quotation mark that is not closed or not doubled. Mend it."
@@ -127,26 +146,25 @@ def _csv_rows(lines: Sequence[str], divider: str) -> Iterator[Cells]:
 def _json_rows(text: str, name: str) -> tuple[list[str], list[Row]]:
     values: Iterable[tuple[int, object]]
     if text.lstrip().startswith("["):
-        if not isinstance(whole := _loaded(text), list):
+        if not isinstance(whole := loaded(text, name), list):
             raise InputError(f"{name} is not valid JSON. Export it again, best as JSON Lines.")
+        limits.ROWS.check(len(whole), name)
         values = enumerate(whole, 1)
     else:
+        check_written_lines(text, name, limits.ROWS)
         lines = enumerate((line.strip().rstrip(",") for line in text.split("\n")), 1)
-        values = ((n, _loaded(line)) for n, line in lines if line and line[0] not in "#/")
-    rows = [
-        Row(line, {tidy(key): _as_cell(each) for key, each in value.items()})
-        if isinstance(value, dict)
-        else Row(line, {}, "is not a JSON object. Mend it.")
-        for line, value in values
-    ]
-    return list(dict.fromkeys(key for row in rows for key in row.cells)), rows
-
-
-def _loaded(text: str) -> object:
-    try:
-        return json.loads(text)
-    except (ValueError, RecursionError):
-        return None
+        kept = ((number, line) for number, line in lines if line and line[0] not in "#/")
+        values = ((number, loaded(line, f"{name}, line {number},")) for number, line in kept)
+    rows: list[Row] = []
+    headings: dict[str, None] = {}
+    for line, value in values:
+        if isinstance(value, dict):
+            rows.append(Row(line, {tidy(key): _as_cell(each) for key, each in value.items()}))
+            headings |= dict.fromkeys(rows[-1].cells)
+        else:
+            rows.append(Row(line, {}, "is not a JSON object. Mend it."))
+        _check_size(len(rows), len(headings), name)
+    return [*headings], rows
 
 
 def _as_cell(value: object) -> str:
@@ -156,4 +174,4 @@ def _as_cell(value: object) -> str:
         text = json.dumps(value, ensure_ascii=False, indent=1)
     else:
         text = "" if value is None else str(value).strip()
-    return unify_lines(text.encode("utf-8", "replace").decode())
+    return unify_lines(text)

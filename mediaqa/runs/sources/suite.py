@@ -1,15 +1,16 @@
 """Cases from a TOML suite: each case, for each of its models, prompts and repeats."""
 
-import tomllib
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import product
+from itertools import islice, product
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from mediaqa.errors import InputError
 from mediaqa.formats.textfiles import read_text
+from mediaqa.formats.tomltext import read_toml
+from mediaqa.limits import CASES, REPEATS
 from mediaqa.runs.cases import Calling, Case, Kind, Options
 from mediaqa.runs.measures import GATES, MEASURES, nearest, read_gates, read_margins
 from mediaqa.runs.sources.paths import Finder
@@ -24,7 +25,6 @@ from mediaqa.runs.sources.suite_layout import (
     validated,
 )
 
-MOST_REPEATS = 100
 _FILES = {
     **{role: role for role in ("recording", "summary", "transcript", "reference", "context")},
     "hypothesis": "transcript",
@@ -53,11 +53,7 @@ def read_suite(
     """`options` and `judge` fill in what a case leaves out. `models` and `repeats` replace the
     suite's own."""
     place = f"The suite {path}"
-    try:
-        content = tomllib.loads(read_text(path, "suite"))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        hint = "Write paths with / or in 'single quotes'." if "\\" in str(error) else "Mend it."
-        raise InputError(f"{place} is not valid TOML ({error}). {hint}") from None
+    content = read_toml(read_text(path, "suite"), place)
     if isinstance(version := content.get("version"), int) and version > SUITE_VERSION:
         raise InputError(f"{place} has version {version}, which is too new. Upgrade mediaqa.")
     if stray := next((key for key in content if key in GATES), None):
@@ -65,12 +61,14 @@ def read_suite(
     suite = validated(SuiteTable, content, place)
     if not suite.case:
         raise InputError(f"{place} has no cases, and an empty suite never passes. Add a [[case]].")
-    if (repeats := repeats or suite.repeats) > MOST_REPEATS:
-        raise InputError(f"There are {repeats:,} repeats; the limit is {MOST_REPEATS}.")
+    repeats = repeats or suite.repeats
+    REPEATS.check(repeats, place)
     reader = _Reader(path, suite, options, models, judge, repeats)
     tables = [reader.table(table, number) for number, table in enumerate(suite.case, 1)]
     if twice := [name for name, n in Counter(table.id for table, _ in tables).items() if n > 1]:
         raise InputError(f"{place} has two cases called {twice[0]!r}. Give each its own id.")
+    runs = (run for table, _ in tables for run in reader.runs(table))
+    CASES.check(sum(1 for _ in islice(runs, CASES.most + 1)), place)
     return Suite(
         cases=[case for table, limits in tables for case in reader.cases(table, limits)],
         gates=read_gates(suite.gates, place),
@@ -153,29 +151,37 @@ class _Reader:
         extras = {key: value for key, value in given.items() if key not in taken}
         if extras.get("answer") is False:
             extras["answer"] = []
-        judge = self._model(table.judge) if table.judge else self.judge
-        judge = judge if "judge" in KEYS[table.kind] else None
+        merged = Options.model_validate(self.options.model_dump() | options)
+        judge = self._judge(table)
+        for variant, model, prompt, repeat in self.runs(table):
+            yield Case(
+                id=table.id + f" [{variant}]" * bool(variant) + f" #{repeat + 1}" * bool(repeat),
+                name=table.id,
+                kind=table.kind,
+                variant=variant,
+                repeat=repeat,
+                groups=table.groups,
+                limits=limits,
+                files=files | ({"prompt": self.finder.find(prompt)} if prompt else {}),
+                texts={role: given[key] for key, role in _TEXTS.items() if given.get(key)},
+                options=merged,
+                extras=extras,
+                model=model,
+                judge=judge,
+            )
+
+    def runs(self, table: CaseTable) -> Iterator[tuple[str, Calling | None, str | None, int]]:
+        """Each variant, with its model and prompt, once for each repeat."""
+        judge = self._judge(table)
         for variant, model, prompt in self._variants(table):
             # The local models give the same reply every time.
             varies = any(each and each["name"] != "local" for each in (model, judge))
             for repeat in range(self.repeats if varies else 1):
-                yield Case(
-                    id=table.id
-                    + f" [{variant}]" * bool(variant)
-                    + f" #{repeat + 1}" * bool(repeat),
-                    name=table.id,
-                    kind=table.kind,
-                    variant=variant,
-                    repeat=repeat,
-                    groups=table.groups,
-                    limits=limits,
-                    files=files | ({"prompt": self.finder.find(prompt)} if prompt else {}),
-                    texts={role: given[key] for key, role in _TEXTS.items() if given.get(key)},
-                    options=Options.model_validate(self.options.model_dump() | options),
-                    extras=extras,
-                    model=model,
-                    judge=judge,
-                )
+                yield variant, model, prompt, repeat
+
+    def _judge(self, table: CaseTable) -> Calling | None:
+        judge = self._model(table.judge) if table.judge else self.judge
+        return judge if "judge" in KEYS[table.kind] else None
 
     def _variants(self, table: CaseTable) -> Iterator[tuple[str, Calling | None, str | None]]:
         kind: Kind = table.kind
