@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable
 
+from mediaqa import limits
 from mediaqa.api.arguments import StrPath, listen_options, many, masked_context, masked_items
 from mediaqa.errors import InputError
+from mediaqa.formats.textfiles import given_text
 from mediaqa.formats.transcripts import read_transcript
 from mediaqa.local.listening import ListenOptions
 from mediaqa.media.recording import open_recording
@@ -137,6 +139,7 @@ def ask(
     `needle` compares; without one, a long source is asked about in parts. The other arguments are
     those of `summarize`.
     """
+    question = given_text(question, "The question", limits.CONTEXT)
     if not any(map(str.isalnum, question)):
         raise InputError('The question is empty. Ask one, such as "Was a refund promised?"')
     patterns = compile_patterns(many(mask))

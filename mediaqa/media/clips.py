@@ -4,6 +4,7 @@ import io
 from collections.abc import Iterator, Sequence
 
 from mediaqa.errors import InputError
+from mediaqa.media.container import encoded
 from mediaqa.media.recording import Recording, Samples, mix
 from mediaqa.segments import Span
 
@@ -30,14 +31,14 @@ def playable_audio(
     output = io.BytesIO()
     with av.open(output, "w", format="mp3") as container:
         stream = container.add_stream("libmp3lame", rate=_RATE, layout="mono")
-        stream.bit_rate = _BITS_PER_SECOND
+        stream.codec_context.bit_rate = _BITS_PER_SECOND
         position = 0
         for block in _silenced_mono(recording, silenced):
             frame = av.AudioFrame.from_ndarray(block[None, :], format="fltp", layout="mono")
             frame.sample_rate, frame.pts = _RATE, position
             position += len(block)
-            container.mux(stream.encode(frame))
-        container.mux(stream.encode(None))
+            container.mux(encoded(stream, frame))
+        container.mux(encoded(stream, None))
     return output.getvalue()
 
 

@@ -1,7 +1,6 @@
 """What each model takes, from a file that ships with mediaqa and one that the user may add."""
 
 import os
-import tomllib
 from fnmatch import fnmatchcase
 from pathlib import Path
 
@@ -11,6 +10,7 @@ from pydantic import ValidationError
 from mediaqa.errors import InputError
 from mediaqa.formats.textfiles import read_text
 from mediaqa.formats.times import clock
+from mediaqa.formats.tomltext import read_toml
 from mediaqa.providers.protocol import Limits
 
 LIMITS_VERSION = 1
@@ -82,12 +82,8 @@ def _entries() -> list[tuple[str, Limits]]:
 
 
 def _read(path: Path) -> list[tuple[str, Limits]]:
-    try:
-        tables = tomllib.loads(read_text(path, "limits file"))
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(
-            f'The limits file {path} is not TOML: {error}. Head each entry like ["openai:NAME"].'
-        ) from None
+    fix = 'Head each entry like ["openai:NAME"].'
+    tables = read_toml(read_text(path, "limits file"), f"The limits file {path}", fix)
     if tables.pop("version", LIMITS_VERSION) != LIMITS_VERSION:
         raise InputError(f"The limits file {path} is for another version. Upgrade mediaqa.")
     entries = []

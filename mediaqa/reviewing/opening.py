@@ -4,7 +4,6 @@ A saved result, or a recording with a file, becomes a run of one case in a folde
 Its decisions, reports and gates then work as any run's do.
 """
 
-import json
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +14,7 @@ from mediaqa.checks.spot.summary import cited_line, sounds_spoken
 from mediaqa.checks.spot.tokens import lines_of
 from mediaqa.checks.spot.transcript import written_line
 from mediaqa.errors import InputError
+from mediaqa.formats.jsontext import loaded
 from mediaqa.formats.rows import is_workbook
 from mediaqa.formats.saved import read_statements
 from mediaqa.formats.textfiles import read_text
@@ -68,10 +68,7 @@ def open_run(source: Path, file: Path | None, kinds: object, mask: tuple[str, ..
 
 
 def _saved(path: Path) -> dict[str, Any] | None:
-    try:
-        data = None if is_workbook(path) else json.loads(read_text(path, "file"))
-    except (ValueError, RecursionError):
-        return None
+    data = None if is_workbook(path) else loaded(read_text(path, "file"), f"The file {path}")
     if not (isinstance(data, dict) and "format_version" in data):
         return None
     if data["format_version"] != FORMAT_VERSION:

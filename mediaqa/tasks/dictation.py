@@ -21,6 +21,7 @@ from mediaqa.tasks.rules import broken_rules, echoes
 from mediaqa.tasks.session import Method, Session
 from mediaqa.tasks.sources import Sound
 from mediaqa.text.masking import mask_segments, mask_text
+from mediaqa.text.roles import is_known
 
 Style = Literal["verbatim", "cleaned"]
 Diarize = Literal["auto", "local", "none"]
@@ -202,7 +203,7 @@ class Dictation:
         rules = set(self.prompts[0].rules) if self.session.limits.prompts is not False else set()
         rules -= set() if self.diarizes else {"speaker"}
         findings = [*broken_rules(Transcript(segments=tuple(segments)), rules)]
-        labels = {segment.speaker for segment in segments if speakers.is_known(segment.speaker)}
+        labels = {segment.speaker for segment in segments if is_known(segment.speaker)}
         if self.wishes.diarize == "none" or not segments:
             return segments, findings
         if not self.diarizes or not labels:

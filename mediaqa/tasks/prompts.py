@@ -7,7 +7,6 @@ contexts and questions never pass through it: a request holds them beside the pr
 import hashlib
 import os
 import re
-import tomllib
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,6 +16,7 @@ from jinja2.sandbox import SandboxedEnvironment
 
 from mediaqa.errors import InputError
 from mediaqa.formats.textfiles import read_text
+from mediaqa.formats.tomltext import read_toml
 from mediaqa.storage.folders import bundled
 from mediaqa.tasks.rules import RULES
 
@@ -40,7 +40,7 @@ class Prompt:
         """Fill the placeholders."""
         try:
             return self.template.render(values).strip()
-        except (TemplateError, TypeError, ValueError, ArithmeticError) as error:
+        except (TemplateError, TypeError, ValueError, ArithmeticError, RecursionError) as error:
             raise InputError(
                 f"The prompt {self.name} cannot be filled ({error}). Mend it."
             ) from None
@@ -64,6 +64,8 @@ def load_prompt(
     try:
         used = meta.find_undeclared_variables(_JINJA.parse(wording))
         template = _JINJA.from_string(wording)
+    except (RecursionError, SyntaxError):  # Python compiles only so many blocks in one another.
+        raise InputError(f"The prompt {name} is nested too deeply. Flatten it.") from None
     except TemplateError as error:
         raise InputError(
             f"The prompt {name} is not a valid template ({error.message}). "
@@ -78,12 +80,7 @@ def load_prompt(
 
 
 def _read_header(text: str, name: str) -> tuple[list[str] | None, list[str]]:
-    try:
-        header = tomllib.loads(text)
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(
-            f"The header of the prompt {name} is not TOML ({error}). Mend it."
-        ) from None
+    header = read_toml(text, f"The header of the prompt {name}")
     _only(header, ("version", "placeholders", "rules"), f"The prompt {name} has the header key")
     if header.get("version", PROMPT_VERSION) != PROMPT_VERSION:
         raise InputError(

@@ -17,6 +17,7 @@ from mediaqa.formats.sentences import split_sentences
 from mediaqa.formats.textfiles import read_text
 from mediaqa.formats.times import clock
 from mediaqa.formats.transcripts import is_program_written, read_transcript, spoken_in_one_recording
+from mediaqa.limits import PROSE, LimitError
 from mediaqa.local.listening import ListenOptions
 from mediaqa.local.speech import Speech, find_speech
 from mediaqa.media.recording import Recording, open_recording
@@ -128,12 +129,13 @@ def _read_source(path: str | os.PathLike[str], patterns: Patterns) -> Recording 
         return open_recording(path)
     try:
         transcript = read_transcript(path)
-    except InputError:
-        if is_program_written(text):
+    except InputError as error:
+        if isinstance(error, LimitError) or is_program_written(text):
             raise
         transcript = parse_reply(text) if _CUE.search(text[:2000]) else Transcript()
     if _is_dialogue(transcript.segments) or is_program_written(text):
         return as_text(transcript, patterns)
+    PROSE.check(len(text), f"The file {path}")
     document = mask_text(text, patterns)
     paragraphs = (" ".join(part.split()) for part in _PARAGRAPH_BREAK.split(document))
     sentences = [Segment(text=s) for part in paragraphs if part for s in split_sentences(part)]

@@ -1,6 +1,5 @@
 """Speaker labels for a model's transcript: linked across pieces, or put there by us."""
 
-import re
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
@@ -20,17 +19,11 @@ from mediaqa.segments import Segment, Word
 from mediaqa.tasks.chunks import bare, part_of
 from mediaqa.tasks.coverage import longest_seconds
 from mediaqa.tasks.rules import spoken_words
-from mediaqa.text.roles import infer_roles, role_of_label
+from mediaqa.text.roles import infer_roles, is_known, role_of_label
 
 _PHRASE_SECONDS = 3.0
 _CLEAR_SHARE = 0.6
 _LEAST_MATCHED = 0.3
-_NOBODY = re.compile(r"unclear|unknown", re.IGNORECASE)
-
-
-def is_known(speaker: str | None) -> bool:
-    """Whether a label stands for one person, as `[speaker unclear]` does not."""
-    return bool(speaker) and not _NOBODY.search(speaker or "")
 
 
 def numbered(segments: Sequence[Segment]) -> list[Segment]:

@@ -50,8 +50,11 @@ def _piece(call: Call, number: int) -> bytes:
                 options = {"preset": "ultrafast", "crf": "24", "g": "20", "threads": "1"}
                 stream = container.add_stream("libx264", rate=_PER_SECOND, options=options)
                 half = min(1, _LONGEST_SIDE / max(shown.size)) / 2
-                stream.width, stream.height = (2 * max(round(s * half), 1) for s in shown.size)
-            frame = _prepared(shown, stream.width, stream.height, hidden)
+                codec = stream.codec_context
+                codec.width, codec.height = (2 * max(round(s * half), 1) for s in shown.size)
+            frame = _prepared(
+                shown, stream.codec_context.width, stream.codec_context.height, hidden
+            )
             # A frame that is held is repeated each second, and up to its last moment.
             for at in sorted({*range(tick, until, _PER_SECOND), until - 1}):
                 frame.pts, frame.time_base = at, Fraction(1, _PER_SECOND)
