@@ -1,6 +1,6 @@
 """Score `mediaqa.check` on a labelled set of summaries.
 
-    python benchmarks/claims.py SET.jsonl [--data FOLDER] [--mono] [--rough KIND] [-v]
+    python benchmarks/claims.py SET.jsonl [--data FOLDER] [--mono] [--rough KIND] [--effort E] [-v]
 
 A row has an `id`, `claims` (each with `text`, `label` and `evidence` spans), and a `recording` or a
 `transcript`, which is looked for beside the set and then in FOLDER. A line of a summary takes the
@@ -61,6 +61,7 @@ def check(case, args, scratch):
         transcript=locate(case.get("transcript")),
         channels=None if args.mono else case.get("channels"),
         context=case.get("context"),
+        effort=args.effort,
     )
 
 
@@ -70,6 +71,7 @@ def main(scratch):
     parser.add_argument("--data", type=Path, default=Path())
     parser.add_argument("--mono", action="store_true", help="use NAME.mono.wav for NAME.stereo.wav")
     parser.add_argument("--rough", choices=KINDS, help="worsen mono recordings first")
+    parser.add_argument("--effort", default="normal")
     parser.add_argument("-v", "--verbose", action="store_true", help="print each miss")
     args = parser.parse_args()
     figures, credit = defaultdict(list), {True: [], False: []}

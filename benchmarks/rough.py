@@ -66,7 +66,7 @@ def _music(count):
 
 
 def _opus(sound, target):
-    with av.open(str(target), "w") as file:
+    with av.open(str(target), "w", options={"fflags": "bitexact"}) as file:
         stream = file.add_stream("libopus", RATE, layout="mono", options={"application": "voip"})
         stream.bit_rate = 6000
         frame = av.AudioFrame.from_ndarray(sound[None], format="flt", layout="mono")

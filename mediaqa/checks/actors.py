@@ -77,5 +77,5 @@ def _role_of(subject: str, call: Call) -> Role | None:
         return "agent"
     if words & {"customer", "he", "she"}:
         return "customer"
-    named = [s for s, (name, _) in call.names.items() if words & set(words_of(name))]
-    return call.roles.get(named[0]) if len(named) == 1 else None
+    named = {speaker for speaker, name in call.names if words & set(words_of(name))}
+    return call.roles.get(named.pop()) if len(named) == 1 else None

@@ -1,14 +1,17 @@
 """A transcript made ready for checking: turns, values, roles and names."""
 
+import bisect
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
+from itertools import accumulate
 
 from mediaqa.checks.mentions import Mention, Place, find_mentions
 from mediaqa.checks.turns import as_turns, excerpt
 from mediaqa.segments import Segment
 from mediaqa.text.extraction import spelled_words, tidy_times
-from mediaqa.text.roles import Role, given_name, infer_roles, role_of_label
+from mediaqa.text.parts import Names, Part, find_parts, names_by_part
+from mediaqa.text.roles import Role, infer_roles, role_of_label
 from mediaqa.text.values import Value, same_value
 from mediaqa.text.words import sentence_spans, words_of
 
@@ -16,6 +19,7 @@ Edits = Mapping[Place, str]
 """Words to put in the place of others when a turn is shown to the judge."""
 
 UNSURE_WORD = 0.5
+_LONG_WORDS, _SCENE_REACH_WORDS = 900, 200
 _ROUGH_SHARE = 0.17
 _FILLER = re.compile(r"\b(?:u+h+m*|u+m+|e+r+m|mm-?hmm?)\b[,.]? ?", re.IGNORECASE)
 
@@ -28,6 +32,11 @@ class Call:
         self.turns = as_turns(segments)
         self.mentions = find_mentions(self.turns)
         self.roles, self.roles_sure = infer_roles(self.turns)
+        self.parts = find_parts(self.turns)
+        self._words_before = [0, *accumulate(len(turn.text.split()) for turn in self.turns)]
+        self._from_context = frozenset(
+            n for n, turn in enumerate(self.turns) if turn.tag == "CONTEXT"
+        )
         self._by_turn: dict[int, list[Mention]] = {}
         for mention in self.mentions:
             for place in mention.places:
@@ -40,11 +49,45 @@ class Call:
         spelled = [word for turn in self.turns for _, _, word in spelled_words(turn.text)]
         return frozenset(words_of(" ".join([*texts, *spelled])))
 
+    @property
+    def is_long(self) -> bool:
+        """Whether it has several scenes, in which the same words may mean different things."""
+        spoken = not self._from_context or min(self._from_context) > 0
+        return spoken and (len(self.parts) > 1 or self._words_before[-1] > _LONG_WORDS)
+
+    def part_of(self, turn: int) -> Part:
+        """The part in which a turn lies."""
+        return self.parts[bisect.bisect(self.parts, turn, key=lambda part: part.turns.start) - 1]
+
+    def around(self, turn: int) -> frozenset[int]:
+        """The turns within a minute or two of one, in the same part, and any context."""
+        part, words = self.part_of(turn).turns, self._words_before
+        first = bisect.bisect_left(words, words[turn] - _SCENE_REACH_WORDS)
+        last = bisect.bisect(words, words[turn + 1] + _SCENE_REACH_WORDS)
+        return self._from_context.union(range(max(first, part.start), min(last, part.stop)))
+
+    def is_near(self, time: float | None, turns: Sequence[int]) -> bool:
+        """Whether a moment may lie in the scene of one of these turns."""
+        if time is None or not turns or not self.is_long:
+            return True
+        before = [
+            n for n, turn in enumerate(self.turns) if turn.start is not None and turn.start <= time
+        ]
+        return any(max(before, default=0) in self.around(turn) for turn in turns)
+
     @cached_property
-    def names(self) -> dict[str, tuple[str, int]]:
-        """For each speaker who gives a name: the name, and the turn that holds it."""
-        speakers = dict.fromkeys(turn.speaker for turn in self.turns if turn.speaker)
-        return {s: name for s in speakers if (name := given_name(self.turns, s))}
+    def _names(self) -> dict[Part, Names]:
+        return names_by_part(self.turns, self.parts)
+
+    def names_at(self, turn: int) -> Names:
+        """The names that speakers go by at a turn."""
+        return self._names[self.part_of(turn)]
+
+    @cached_property
+    def names(self) -> list[tuple[str, str]]:
+        """Each speaker with each name that they give."""
+        given = (pair for names in self._names.values() for pair in names.items())
+        return list(dict.fromkeys((speaker, name) for speaker, (name, _) in given))
 
     @cached_property
     def hard_to_hear(self) -> bool:
@@ -56,9 +99,10 @@ class Call:
         """How sure the listener was of each word at a place; all sure where it did not say."""
         return [w.confidence for w in self.quote(place).words if w.confidence is not None] or [1.0]
 
-    def name_of(self, role: Role) -> tuple[str, int] | None:
-        """The name given by the party in a role, and the turn that holds it."""
-        return next((name for s, name in self.names.items() if self.roles.get(s) == role), None)
+    def name_of(self, role: Role, turn: int = 0) -> tuple[str, int] | None:
+        """The name of the party in a role at a turn, and the turn that holds it."""
+        names = self.names_at(turn).items()
+        return next((name for speaker, name in names if self.roles.get(speaker) == role), None)
 
     def role_at(self, turn: int) -> Role | None:
         """The role of a turn's speaker."""
@@ -116,13 +160,17 @@ class Call:
 
         With `own_labels`, speakers keep the transcript's labels in place of their roles.
         """
-        lines, speaker = [], None
+        lines: list[str] = []
+        speaker, last = None, None
         for turn in sorted(turns):
             text, own = self.written(turn, edits), self.turns[turn].speaker
             label = own if own_labels else self.label(own)
             if any(map(str.isalnum, text)):
+                if last is not None and self.is_long and turn not in self.around(last):
+                    lines.append("(Much later in the call:)")
+                    speaker = None
                 lines.append(text if label in (None, speaker) else f"{label}: {text}")
-                speaker = label
+                speaker, last = label, turn
         return " ".join(lines)
 
     def quote(self, place: Place) -> Segment:

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 
 from mediaqa.checks import doubts, fields
 from mediaqa.checks.call import Call, context_segments
@@ -32,13 +32,14 @@ class ClaimChecker:
         context: str | None,
         tolerance: float,
         ignore_fields: Collection[str],
+        hasty: bool,
     ) -> None:
         self.call = Call(transcript.segments)
-        self.examiner = Examiner(self.call, judge, ear) if self.call.turns else None
+        self._examiner_of = partial(Examiner, judge=judge, hasty=hasty)
+        self.examiner = self._examiner_of(self.call, ear=ear) if self.call.turns else None
         self.examined: list[Examination] = []
         """Every statement that was held against the call."""
         self._transcript = transcript
-        self._judge = judge
         self._ear = ear
         self._context = [s for s in context_segments(context or "") if s.text]
         self._tolerance = tolerance
@@ -63,11 +64,11 @@ class ClaimChecker:
 
     @cached_property
     def _in_context(self) -> Examiner:
-        return Examiner(Call(self._context, title="context"), self._judge)
+        return self._examiner_of(Call(self._context, title="context"))
 
     @cached_property
     def _in_both(self) -> Examiner:
-        return Examiner(Call([*self._transcript.segments, *self._context]), self._judge, self._ear)
+        return self._examiner_of(Call([*self._transcript.segments, *self._context]), ear=self._ear)
 
     def _decide(self, statement: Statement) -> tuple[Outcome, list[Segment]]:
         if fields.is_ignored(statement, self._ignore_fields):
@@ -131,9 +132,8 @@ class ClaimChecker:
         outcome = examination.outcome
         if examiner is self.examiner:
             self.examined.append(examination)
-        voices_sure = all(f.code != "voices-uncertain" for f in self._transcript.findings)
         outcome = doubts.with_party_doubt(
-            outcome, examination.statement, examiner.call, voices_sure
+            outcome, examination.statement, examiner.call, self._transcript.findings
         )
         return outcome, [examiner.call.turns[turn] for turn in dict.fromkeys(outcome.turns)]
 

@@ -2,13 +2,14 @@
 
 import itertools
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 
 from mediaqa.checks.call import Call, replaced
 from mediaqa.checks.mentions import RETRACTION, Mention, Place
 from mediaqa.checks.mismatch import Mismatch, Rival
 from mediaqa.checks.passages import Search
+from mediaqa.checks.scenes import CLEARLY_MORE, find_scenes, topic_share
 from mediaqa.checks.spellings import Spellings
 from mediaqa.results import ErrorKind
 from mediaqa.text.extraction import find_values
@@ -56,6 +57,8 @@ def compare_details(statement: str, search: Search, spellings: Spellings | None)
     for value in values:
         if mentions := call.mentions_of(value):
             details.found.append((value, mentions))
+            if borrowed := _borrowed(statement, value, values, search):
+                details.mismatches.append(borrowed)
             for mention in mentions:
                 if value.typed or not mention.value.typed:
                     spelling = _spelling(statement, value, mention)
@@ -124,11 +127,29 @@ def _said_in_pieces(value: Value, call: Call) -> bool:
     )
 
 
+def _borrowed(statement: str, value: Value, own: list[Value], search: Search) -> Mismatch | None:
+    """A value of a long call is in doubt if the claim's own scene has another in its place."""
+    call = search.call
+    if not call.is_long:
+        return None
+    topic = find_scenes(search)[0]
+    its_own = max(topic_share(search, call.around(m.turn)) for m in call.mentions_of(value))
+    if its_own > topic.topic - CLEARLY_MORE:
+        return None
+    mismatch = _value_mismatch(statement, value, own, search)
+    return replace(mismatch, inferable=True, elsewhere=True) if mismatch.rivals else None
+
+
 def _value_mismatch(statement: str, value: Value, own: list[Value], search: Search) -> Mismatch:
     call, relevance = search.call, search.relevance
-    relevant = {near for turn in search.best()[:_RELEVANT_TURNS] for near in (turn, turn + 1)}
+    among, mentions = None, call.mentions
+    if call.is_long:
+        scenes = find_scenes(search)
+        among = {t for s in scenes if s.topic > scenes[0].topic - CLEARLY_MORE for t in s.turns}
+        mentions = [m for m in mentions if m.turn in among and not same_value(value, m.value)]
+    relevant = {near for turn in search.best(among)[:_RELEVANT_TURNS] for near in (turn, turn + 1)}
     ranked = []
-    for mention in call.mentions:
+    for mention in mentions:
         said = mention.value
         alike, near = resemblance(value, said), looks_alike(value, said)
         fits = comparable(value, said) or (near and not (value.typed and said.typed))
@@ -147,16 +168,16 @@ def _value_mismatch(statement: str, value: Value, own: list[Value], search: Sear
     signed = _SIGN_IN_WORDS.search(statement) and any(
         m.value.readings & {f"-{reading}" for reading in value.readings} for m in call.mentions
     )
-    inferable = bool(small or signed or value.kind == "quantity" or _is_sum(value, call))
+    inferable = bool(small or signed or value.kind == "quantity" or _is_sum(value, mentions))
     written = statement[value.start : value.end]
     return Mismatch(written, error_kind(value), tuple(rivals.values())[:3], value, inferable)
 
 
-def _is_sum(value: Value, call: Call) -> bool:
+def _is_sum(value: Value, mentions: list[Mention]) -> bool:
     """Whether an amount is the sum or the difference of two that are said."""
     if value.kind != "amount":
         return False
-    said = {min(m.value.readings) for m in call.mentions if m.value.kind == "amount"}
+    said = {min(m.value.readings) for m in mentions if m.value.kind == "amount"}
     pairs = itertools.combinations(sorted(map(Decimal, said))[:40], 2)
     return any(Decimal(min(value.readings)) in (low + high, high - low) for low, high in pairs)
 

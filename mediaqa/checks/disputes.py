@@ -50,12 +50,13 @@ def _stands_for(
 
 def _contradict(mismatch: Mismatch, rival: Rival, source: str, settled: Settlement) -> None:
     reason = f"summary says {mismatch.text}, {source} says {mismatch.like(rival)}"
+    if mismatch.elsewhere:
+        reason += f" ({mismatch.text} belongs to something else)"
     if settled.upheld:
         reason += "; the recording bears out the transcript, so the summary erred"
+    kind = "wrong-thing" if mismatch.elsewhere else mismatch.kind
     sure = 0.97 if rival.near else 0.9
-    settled.outcomes.append(
-        Outcome("contradicted", reason, rival.turns, mismatch.kind, sure, rival.starts)
-    )
+    settled.outcomes.append(Outcome("contradicted", reason, rival.turns, kind, sure, rival.starts))
 
 
 def _absent(mismatch: Mismatch, search: Search, arbiter: Arbiter | None) -> Outcome:

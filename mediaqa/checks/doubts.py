@@ -23,7 +23,9 @@ _ROOM_FOR_A_SENTENCE = 3.0
 _NEARBY = 4.0
 
 
-def with_party_doubt(outcome: Outcome, statement: str, call: Call, voices_sure: bool) -> Outcome:
+def with_party_doubt(
+    outcome: Outcome, statement: str, call: Call, findings: Sequence[Finding]
+) -> Outcome:
     """Doubt a verdict about who did something, if it is not sure who is speaking."""
     names_a_party = role_of_label(statement) is not None
     rests = outcome.kind == "party" or (outcome.verdict == "supported" and names_a_party)
@@ -33,6 +35,7 @@ def with_party_doubt(outcome: Outcome, statement: str, call: Call, voices_sure: 
     if not turns[0].speaker and role_of_label(turns[0].text):
         return outcome  # A document names the party itself.
     confidence = turns[0].speaker_confidence
+    voices_sure = not any(f.code == "voices-uncertain" and _covers(f, turns[0]) for f in findings)
     if not call.roles_sure:
         cause = "it is not clear who is the agent"
     elif not voices_sure or (confidence is not None and confidence < _SURE_VOICE):
@@ -43,6 +46,12 @@ def with_party_doubt(outcome: Outcome, statement: str, call: Call, voices_sure: 
     return Outcome("unclear", reason, outcome.turns, outcome.kind, by_ear=call.roles_sure)
 
 
+def _covers(finding: Finding, turn: Segment) -> bool:
+    if finding.start is None or finding.end is None or turn.start is None or turn.end is None:
+        return True
+    return finding.start <= turn.end and turn.start <= finding.end
+
+
 def _lacks_words(text: str) -> bool:
     return bool(_REDACTED.search(text) or VENDOR_MARK.search(text))
 
@@ -50,7 +59,8 @@ def _lacks_words(text: str) -> bool:
 def blank_spot(outcome: Outcome, call: Call, findings: Sequence[Finding]) -> Segment | None:
     """A stretch without usable words in which an unsupported claim could lie.
 
-    One long enough for a sentence could hold any claim; a shorter one only finishes a nearby turn.
+    One long enough for a sentence could hold any claim about its scene; a shorter one only
+    finishes a nearby turn.
     """
     nearest = outcome.turns[:2]
     for turn in sorted({near for best in nearest for near in (best, best + 1)}):
@@ -68,6 +78,6 @@ def blank_spot(outcome: Outcome, call: Call, findings: Sequence[Finding]) -> Seg
             and start < last + _NEARBY
             for first, last in times
         )
-        if near or end - start >= _ROOM_FOR_A_SENTENCE:
+        if near or (end - start >= _ROOM_FOR_A_SENTENCE and call.is_near(start, nearest)):
             return Segment(start=start, end=min(end, start + 20), text=f"[{_BLANKS[finding.code]}]")
     return None

@@ -53,13 +53,15 @@ class Examination:
 class Examiner:
     """Examines statements against a call, a context, or both together."""
 
-    def __init__(self, call: Call, judge: Judge | None, ear: Ear | None = None) -> None:
+    def __init__(
+        self, call: Call, judge: Judge | None, ear: Ear | None = None, *, hasty: bool = True
+    ) -> None:
         """Without a `judge`, only values are compared."""
         self.call = call
         self._index = Index(call)
         self._spellings = Spellings(call, judge) if judge else None
         self._ear = ear
-        self.reader = Reader(self._index, judge) if judge else None
+        self.reader = Reader(self._index, judge, hasty=hasty) if judge else None
         self._arbiter = Arbiter(call, ear) if ear else None
 
     def examine(self, text: str, field: str | None = None) -> Examination:
@@ -133,6 +135,12 @@ class Examiner:
         """`unsaid` are the statement's values and names that nobody says."""
         title, turns = self.call.title, reading.best
         part = "" if reading.statement == statement else f': "{reading.statement}"'
+        if reading.scattered:
+            reason = (
+                f"the {title} has its pieces, but so far apart that they may not belong together"
+            )
+            return Outcome("unclear", reason + part, turns)
+        unsaid = [mismatch for mismatch in unsaid if not mismatch.elsewhere]
         name = next((mismatch for mismatch in unsaid if mismatch.kind == "name"), None)
         verdict = _leaning(reading)
         sure = probability(abs(reading.follows))

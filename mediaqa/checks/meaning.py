@@ -10,6 +10,7 @@ from mediaqa.checks.evidence import rank_evidence
 from mediaqa.checks.gist import left_out
 from mediaqa.checks.mentions import Place
 from mediaqa.checks.passages import Index, Search
+from mediaqa.checks.scenes import CLEARLY_MORE, find_scenes, has_stray_value
 from mediaqa.checks.wording import FURTHER_HELP, clauses_of
 from mediaqa.local.judge import Judge
 from mediaqa.text.words import words_of
@@ -44,11 +45,18 @@ class Reading:
     contradicts: float
     handicap: float = 0.0
     """Added to `follows`: the judge trusts a few bare sentences less than the same in context."""
+    scattered: bool = False
+    """Whether it would follow only from turns that lie far apart and may not belong together."""
 
     @property
     def is_long(self) -> bool:
         """Whether one wrong word would be diluted by the many right ones."""
         return len(self.statement.split()) >= _LONG_STATEMENT
+
+    @property
+    def denies(self) -> bool:
+        """Whether the passage surely says otherwise."""
+        return self.follows < -SURE and self.contradicts > SURE
 
     @property
     def best(self) -> tuple[int, ...]:
@@ -73,19 +81,21 @@ class Reader:
         Facts from far-apart turns may each follow though their sum does not fit one passage, and
         one wrong clause may hide in a long sentence. Then the reading is the weakest clause's.
         """
-        whole = self._widening(statement, edits, among)
+        whole = self._located(statement, edits, among)
         clauses = clauses_of(statement)
         if len(clauses) == 1 or whole.follows >= (BEYOND_DOUBT if whole.is_long else SURE):
             return whole
-        weakest = min((self._widening(c, edits, among) for c in clauses), key=lambda r: r.follows)
-        denies = weakest.follows < -SURE and weakest.contradicts > SURE
-        return weakest if denies or weakest.follows > whole.follows or whole.follows < 0 else whole
+        weakest = min((self._located(c, edits, among) for c in clauses), key=lambda r: r.follows)
+        decides = weakest.denies or weakest.follows > whole.follows or whole.follows < 0
+        return weakest if decides else whole
 
     def glance(
         self, statement: str, edits: Edits, among: Collection[int] | None = None, words: int = 0
     ) -> Reading:
         """One reading, of the nearest turns only unless `words` asks for more."""
         search = self.index.search(statement)
+        if among is None and self.call.is_long:
+            among = max(find_scenes(search), key=lambda scene: scene.rank).turns
         turns = search.select(words or _NEAR_WORDS + len(statement.split()), among)
         return self._reading(statement, search, turns, self._passage(statement, turns, edits))
 
@@ -99,11 +109,11 @@ class Reader:
         self, statement: str, turns: Sequence[int], edits: Edits, without: Iterable[Place] = ()
     ) -> str:
         call, own_labels = self.call, self.call.uses_labels(statement)
-        passage = _roles(call, statement) if own_labels else _names(call, statement, edits)
+        passage = _roles(call, statement) if own_labels else _names(call, statement, edits, turns)
         passage += call.passage(
             turns, {**edits, **dict.fromkeys(without, "")}, own_labels=own_labels
         )
-        if FURTHER_HELP.search(statement) and _closing_turn(call) in turns:
+        if FURTHER_HELP.search(statement) and turns and _closing_turn(call, turns[-1]) in turns:
             passage += " The agent offered further help, but the customer needed nothing else."
         return passage
 
@@ -128,12 +138,40 @@ class Reader:
             return None
         return replace(gist, follows=gist.follows + _GIST_HANDICAP, handicap=_GIST_HANDICAP)
 
-    def _widening(self, statement: str, edits: Edits, among: Collection[int] | None) -> Reading:
-        near = self._gist(statement, edits, among) or self.glance(statement, edits, among)
+    def _located(self, statement: str, edits: Edits, among: Collection[int] | None) -> Reading:
+        """In a long call, scene by scene, and only then from turns that lie far apart."""
+        if among is not None or not self.call.is_long:
+            return self._widening(statement, edits, among)
+        search = self.index.search(statement)
+        scenes = find_scenes(search)
+        readings: list[Reading] = []
+        for scene in sorted(scenes, key=lambda scene: -scene.rank):
+            closely = not readings or scene is scenes[0]
+            reading = (self._widening if closely else self.glance)(statement, edits, scene.turns)
+            if reading.follows >= SURE:
+                return reading
+            readings.insert(0 if scene is scenes[0] else len(readings), reading)
+        best = max(readings, key=lambda reading: reading.follows)
+        best = readings[0] if best.follows < 0 < readings[0].contradicts else best
+        if 1 - search.novelty < max(scene.holds for scene in scenes) + CLEARLY_MORE:
+            return best
+        joined = self._widening(statement, edits, range(len(self.call.turns)), gist=False)
+        calls = {self.call.part_of(turn).call for turn in joined.best[:3]}
+        if joined.follows < SURE or (len(calls) > 1 and best.denies):
+            return best
+        if len(calls) > 1 or readings[0].denies or has_stray_value(search, scenes[0]):
+            return replace(joined, follows=0, contradicts=0, scattered=True)
+        return joined
+
+    def _widening(
+        self, statement: str, edits: Edits, among: Collection[int] | None, *, gist: bool = True
+    ) -> Reading:
+        near = self._gist(statement, edits, among) if gist else None
+        near = near or self.glance(statement, edits, among)
         if near.follows >= SURE or (self._hasty and _is_hopeless(near)):
             return near
         wide = self.glance(statement, edits, among, _WIDE_WORDS + 2 * len(statement.split()))
-        if near.follows < -SURE < SURE < near.contradicts and wide.follows < BEYOND_DOUBT:
+        if near.denies and wide.follows < BEYOND_DOUBT:
             # The judge reads a long passage less closely, so it cannot simply overrule itself.
             wide = replace(wide, follows=min(wide.follows, SURE / 2))
         denies = wide.follows < 0 < wide.contradicts
@@ -146,16 +184,17 @@ def _is_hopeless(near: Reading) -> bool:
     return near.follows < -_FLATLY and (foreign or near.contradicts > _FLATLY) and not near.is_long
 
 
-def _names(call: Call, statement: str, edits: Edits) -> str:
-    """Who the parties are, if the statement calls them by name."""
+def _names(call: Call, statement: str, edits: Edits, turns: Sequence[int]) -> str:
+    """Who the parties are in these turns, if the statement calls them by name."""
     named, lines = set(words_of(statement)), []
-    for speaker, (name, turn) in call.names.items():
+    given = dict.fromkeys(pair for turn in turns for pair in call.names_at(turn).items())
+    for speaker, (name, turn) in given:
         for place, wording in edits.items():
             if place.turn == turn:
                 name = name.replace(call.turns[turn].text[place.start : place.end], wording)
         if speaker in call.roles and not named.isdisjoint(words_of(name)):
             lines.append(f"The {call.roles[speaker]} is {name}. ")
-    return "".join(lines)
+    return "".join(dict.fromkeys(lines))
 
 
 def _roles(call: Call, statement: str) -> str:
@@ -164,20 +203,21 @@ def _roles(call: Call, statement: str) -> str:
     return "".join(f"{speaker} is the {role}. " for speaker, role in roles.items())
 
 
-def _closing_turn(call: Call) -> int | None:
+def _closing_turn(call: Call, near: int) -> int | None:
     """The agent's "anything else?", if only goodbyes follow it.
 
     The short "no" that answers it is the word that listeners lose most often, but how the call
     goes on tells the answer just as well.
     """
+    part = call.part_of(near).turns
     asking = [
         index
-        for index, turn in enumerate(call.turns)
-        if _ANYTHING_ELSE.search(turn.text) and call.role_at(index) != "customer"
+        for index in part
+        if _ANYTHING_ELSE.search(call.turns[index].text) and call.role_at(index) != "customer"
     ]
     if not asking:
         return None
-    rest = call.turns[asking[-1] + 1 :]
+    rest = call.turns[asking[-1] + 1 : part.stop]
     replies = " ".join(t.text for t in rest if t.speaker != call.turns[asking[-1]].speaker)
     declines = re.match(r"\W*(?:no|nope|nah)\b", replies, re.IGNORECASE)
     brief = 0 < sum(len(turn.text.split()) for turn in rest) <= _LONGEST_FAREWELL

@@ -46,6 +46,8 @@ class Mismatch:
     value: Value | None = None
     inferable: bool = False
     """Whether a fair summary could hold it though nobody says it, like a count or a sum."""
+    elsewhere: bool = False
+    """Whether it is said after all, but in another scene than the one that the claim is about."""
 
     def like(self, rival: Rival) -> str:
         """A rival, punctuated like the summary's where both are codes of one length."""

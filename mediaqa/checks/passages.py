@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, lru_cache, partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -39,12 +39,14 @@ class Search:
     """For each word and value of the statement, how well each turn holds it, from 0 to 1."""
     weights: Scores
     """Of each word and value: rarer ones count for more. They add up to 1."""
+    terms: int
+    """How many of those are words. The values follow them."""
     given: Scores
     """For each of them, 1 if it names a party, which the judge is told in any case."""
     matches_in: Callable[[Place], Scores]
     """As `matches`, for part of a turn."""
 
-    @property
+    @cached_property
     def relevance(self) -> Scores:
         """One score for each turn."""
         return self.likeness + self.weights @ self.matches
@@ -120,10 +122,13 @@ class Index:
         self._numbers = {word: number for number, word in enumerate(holders)}
         self._stems = np.array([stem(word) for word in holders], dtype=object)
         self._words = embed(holders)
-        self._party_names = {word for name, _ in call.names.values() for word in words_of(name)}
-
-    def search(self, statement: str) -> Search:
+        # Where the parties change, a name tells the scenes apart like any other word.
+        constant = [name for _, name in call.names if len(call.parts) == 1]
+        self._party_names = set(words_of(" ".join(constant)))
+        self.search = lru_cache(maxsize=16)(self._search)
         """Hold a statement against every turn."""
+
+    def _search(self, statement: str) -> Search:
         values = find_values(statement)
         bare = statement
         for value in reversed(values):
@@ -131,8 +136,8 @@ class Index:
         query, terms = search_terms(statement, bare)
         count = len(self.call.turns)
         matches = np.zeros((len(terms) + len(values), count), np.float32)
-        nearness = (embed(terms) @ self._words.T - _UNRELATED) / (_SYNONYM - _UNRELATED)
-        nearness = nearness.clip(0, 0.9).astype(np.float32)
+        scaled = (embed(terms) @ self._words.T - _UNRELATED) / (_SYNONYM - _UNRELATED)
+        nearness = scaled.clip(0, 0.9).astype(np.float32)
         for row, near, term in zip(matches, nearness, terms, strict=False):
             near[self._stems == stem(term)] = 1
             for word in np.flatnonzero(near > 0):
@@ -149,11 +154,12 @@ class Index:
         vector = embed([query])[0]
         likeness = np.maximum(self._turns @ vector, self._exchanges @ vector - 0.03)
         if _ABOUT_THE_CALL.search(statement):
-            opening = [t for t in range(count) if self.call.role_at(t) == "customer"][:1]
-            likeness[[turn for turn in opening if turn < _OPENING_TURNS]] += 0.15
+            for part in self.call.parts:
+                opening = part.turns[:_OPENING_TURNS]
+                likeness[[t for t in opening if self.call.role_at(t) == "customer"][:1]] += 0.15
         weights /= max(weights.sum(), 1e-9)
         matches_in = partial(self._matches_in, nearness, said)
-        return Search(self.call, likeness, matches, weights, given, matches_in)
+        return Search(self.call, likeness, matches, weights, len(terms), given, matches_in)
 
     def _matches_in(self, nearness: Scores, said: list[list[Place]], part: Place) -> Scores:
         words = content_words(self.call.written(part.turn, span=slice(part.start, part.end)))

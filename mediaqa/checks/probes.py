@@ -14,6 +14,7 @@ from mediaqa.checks.details import Details
 from mediaqa.checks.meaning import BEYOND_DOUBT, SURE, Reader, Reading
 from mediaqa.checks.mentions import RETRACTION, Mention
 from mediaqa.checks.outcome import Outcome, probability
+from mediaqa.checks.scenes import topic_share
 from mediaqa.checks.wording import FURTHER_HELP, clauses_of
 from mediaqa.text.extraction import find_values
 from mediaqa.text.values import Value, comparable, same_value
@@ -22,6 +23,12 @@ _UNEASY = 1.5
 """From here the judge leans to a contradiction, even where it passes the claim."""
 _CLEARLY_BETTER = 1.2
 _CLEARLY_NOT = -3.0
+_SAME_TOPIC = 0.3
+_CHANGE = re.compile(
+    r"\b(?:instead|chang\w+|mov(?:e|ed|ing)|reschedul\w+|actually|after all|correction|mistake"
+    r"|make (?:it|that))\b",
+    re.IGNORECASE,
+)
 
 _HISTORY = re.compile(
     r"\b(?:original|initial|first|earlier|previous|instead|rather|correct(?:ing|ed (?:to|from|it))"
@@ -56,7 +63,7 @@ _ROUTE = re.compile(rf"\b(?:from|out of) {_END}[\w ]{{0,16}}? (?:to|into) {_END}
 
 def probe(statement: str, reading: Reading, details: Details, reader: Reader) -> Outcome | None:
     """The first objection that holds, if any. `reading` may be of one clause of the statement."""
-    if outcome := _superseded(statement, details, reader):
+    if outcome := _superseded(statement, details, reader) or _changed_later(reading, reader):
         return outcome
     probes: list[Callable[[Reading, Reader], Outcome | None]] = [_actor]
     if reading.follows > _CLEARLY_NOT + 1:
@@ -121,6 +128,50 @@ def _superseded(statement: str, details: Details, reader: Reader) -> Outcome | N
     return None
 
 
+def _changed_later(reading: Reading, reader: Reader) -> Outcome | None:
+    """A long call may come back to a topic, and change what was agreed."""
+    call, statement = reader.call, reading.statement
+    if not call.is_long or reading.follows < SURE or _HISTORY.search(statement):
+        return None
+    own, conversation = find_values(statement), call.part_of(reading.best[0]).call
+    for value in own:
+        last = max(
+            (m.turn for m in call.mentions_of(value) if m.turn in reading.turns), default=None
+        )
+        for other in reversed(call.mentions):
+            if last is None or other.turn <= last:
+                break
+            beside = range(other.turn - 2, min(other.turn + 2, len(call.turns)))
+            if (
+                call.part_of(other.turn).call != conversation
+                or not comparable(value, other.value)
+                or topic_share(reading.search, beside) < _SAME_TOPIC
+            ):
+                continue
+            changes = any(_CHANGE.search(call.turns[turn].text) for turn in beside)
+            if any(same_value(each, other.value) for each in own):
+                if not changes:
+                    break  # The last word on the topic is the summary's.
+            elif changes and (outcome := _replaced(statement, value, other, last, reader)):
+                return outcome
+    return None
+
+
+def _replaced(
+    statement: str, value: Value, other: Mention, said: int, reader: Reader
+) -> Outcome | None:
+    turns = range(max(other.turn - 3, said + 1), min(other.turn + 4, len(reader.call.turns)))
+    follows = reader.glance(_put(statement, value, other), {}, turns).follows
+    if follows < 0 or reader.glance(statement, {}, turns).follows > follows:
+        return None
+    new = _in_unit_of(value, other)
+    if follows < SURE:
+        reason = f"summary says {value.text}, but that may later be changed to {new}"
+        return Outcome("unclear", reason, (other.turn, said), "superseded")
+    reason = f"summary says {value.text}, but that is later changed to {new}"
+    return Outcome("contradicted", reason, (other.turn, said), "superseded", 0.85, other.places[:1])
+
+
 def _other_value(reading: Reading, reader: Reader) -> Outcome | None:
     own = find_values(reading.statement)
     rivals: dict[tuple[Value, str], Mention] = {}
@@ -166,7 +217,7 @@ def _not_done(reading: Reading, reader: Reader) -> Outcome | None:
 
 
 def _ends_in_name(text: str, reader: Reader) -> bool:
-    names = {word for name, _ in reader.call.names.values() for word in name.split()}
+    names = {word for _, name in reader.call.names for word in name.split()}
     return not names.isdisjoint(text.split()[-1:])
 
 

@@ -30,8 +30,10 @@ def redacted_spot(
     A claim stays contradicted where the call's own value is plainly the one that it is about.
     """
     outcome, mismatches = examination.outcome, examination.details.mismatches
-    spots = _spots(call, findings)
     kinds = {mismatch.kind for mismatch in mismatches}
+    spots = _spots(call, findings)
+    if kinds != {"name"}:  # A name is given once, and holds for the whole call.
+        spots = [spot for spot in spots if call.is_near(spot[0].start, outcome.turns[:2])]
     if not spots or not kinds or not kinds <= _PERSONAL:
         return None
     wanted = {_ASKED_AS.get(word, word) for word in words_of(examination.statement)}

@@ -65,7 +65,8 @@ class Spellings:
     def rivals(self, name: re.Match[str], search: Search) -> tuple[Rival, ...]:
         """What the call may have in place of a name that it lacks, the likeliest first."""
         everyday, own_words = self.is_everyday(name[0]), set(words_of(name.string))
-        beside = self._beside_same_words(name) | self._named_by_party(name)
+        about = search.best()[0]
+        beside = self._beside_same_words(name) | self._named_by_party(name, about)
         ranked: dict[str, tuple[float, list[Place]]] = {}
         for said, place in self._words + self._pairs:
             if said.casefold() in own_words or said.casefold() in FUNCTION_WORDS:
@@ -86,7 +87,7 @@ class Spellings:
             Rival(text, tuple((place,) for place in places), near=score >= _PLAINLY_A_SLIP)
             for text, (score, places) in sorted(ranked.items(), key=lambda item: -item[1][0])[:2]
         )
-        return rivals or (() if everyday else tuple(self._unnamed_parties(own_words)))
+        return rivals or (() if everyday else tuple(self._unnamed_parties(own_words, about)))
 
     def _could_be_name(self, word: str) -> bool:
         """Rare names are in no vocabulary, but neither are words such as "Rebilled"."""
@@ -106,21 +107,22 @@ class Spellings:
                 places.add(left)
         return places
 
-    def _named_by_party(self, name: re.Match[str]) -> set[Place]:
+    def _named_by_party(self, name: re.Match[str], turn: int) -> set[Place]:
         """Where the party whom the statement calls by this name gives their own."""
         before = name.string[: name.start()]
         places: set[Place] = set()
         for role, cue in _PARTY_CUES.items():
             titled = role == "customer" and re.search(r"\b(?:Mr|Mrs|Ms|Miss)\.? $", before)
-            if (titled or cue.search(before)) and (given := self._call.name_of(role)):
+            if (titled or cue.search(before)) and (given := self._call.name_of(role, turn)):
                 places.update(self._places_in(given[1], given[0].split()[-1 if titled else 0]))
         return places
 
-    def _unnamed_parties(self, own_words: set[str]) -> Iterator[Rival]:
+    def _unnamed_parties(self, own_words: set[str], about: int) -> Iterator[Rival]:
         """Where both parties give names, a third may stand for the one whom a claim omits."""
-        if len(self._call.names) < 2:
+        names = self._call.names_at(about)
+        if len(names) < 2:
             return
-        for name, turn in self._call.names.values():
+        for name, turn in names.values():
             first = name.split()[0]
             if own_words.isdisjoint(words_of(name)) and (places := self._places_in(turn, first)):
                 yield Rival(first, ((places[0],),), near=False)

@@ -30,6 +30,7 @@ class CheckOptions:
     tolerance: float = 2.0
     ignore_fields: tuple[str, ...] = ()
     strict: bool = False
+    effort: str = "normal"
     picture: Picture | None = None
     segmented: bool = True
     """Whether its time ranges may be meant to divide the recording."""
@@ -50,6 +51,7 @@ def check_summary(
         context=options.context,
         tolerance=options.tolerance,
         ignore_fields=options.ignore_fields,
+        hasty=options.effort != "careful",
     )
     own_language = spoken if written == "und" else written
     statements = [replace(s, text=with_digits(s.text, own_language)) for s in statements]
@@ -86,6 +88,7 @@ def check_summary(
             "tolerance": options.tolerance,
             "ignore_fields": [*options.ignore_fields],
             "strict": options.strict,
+            "effort": options.effort,
         },
         language=transcript.language,
         segments=transcript.segments,

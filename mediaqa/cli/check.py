@@ -53,6 +53,7 @@ def check(
     from mediaqa.formats.saved import read_statements, summary_in
     from mediaqa.formats.textfiles import read_text
     from mediaqa.formats.vendors import vendor_summary
+    from mediaqa.local.onnx_models import expect_brief_use
     from mediaqa.report.answers import print_estimate
     from mediaqa.report.terminal import print_check
 
@@ -74,6 +75,7 @@ def check(
         raise InputError(f"{summary}: {error}") from None
     keywords = checking.keywords() | listening.keywords()
     output.progress(f"Checking {summary} against {recording or transcript}...")
+    expect_brief_use()
     result = mediaqa.check(
         recording,
         text,

@@ -82,6 +82,7 @@ def fetch_missing(
     """Say how much there is to download in all, and fetch it."""
     from mediaqa.local.catalog import all_models, default_models
     from mediaqa.local.store import ensure, is_ready
+    from mediaqa.local.whisper.models import cpu_graphs, whisper_folder
 
     wanted = (all_models if for_ask else default_models)(listeners)
     missing = [spec for _, spec in wanted if not is_ready(spec, thorough=thorough)]
@@ -90,3 +91,5 @@ def fetch_missing(
         output.note(f"Fetching {len(missing)} models, about {total:,} MB in all.")
     for spec in missing:
         ensure(spec, thorough=thorough)
+    for name in listeners:
+        cpu_graphs(whisper_folder(name), thorough=thorough)

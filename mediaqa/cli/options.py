@@ -120,6 +120,9 @@ class Checking:
     ] = None
     tolerance: Annotated[float, option(CHECKING, "SECONDS", _TOLERANCE)] = 2.0
     strict: Strict = False
+    effort: Annotated[str, option(CHECKING, "quick|normal|careful", "Trade time for accuracy.")] = (
+        "normal"
+    )
     judge: Annotated[
         str | None, option(CHECKING, "MODEL", "Hand the claims to a stronger model as well.")
     ] = None
@@ -134,6 +137,7 @@ class Checking:
             "ignore_fields": split_at_commas(self.ignore_field),
             "tolerance": self.tolerance,
             "strict": self.strict,
+            "effort": self.effort,
             "judge_claims": self.judge_claims,
         }
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 import numpy as np
 
@@ -13,12 +13,14 @@ from mediaqa.local.hearing import hear
 from mediaqa.local.packing import read_stretches
 from mediaqa.local.speaker_turns import Diarization, by_turns
 from mediaqa.local.speech import Speech, Stretch, find_speech
-from mediaqa.local.turns import Phrase, change_probability, join_segments, split_phrases
+from mediaqa.local.turns import Phrase, change_probability, join_segments, join_words, split_phrases
 from mediaqa.local.voiceprints import voiceprints
 from mediaqa.local.voices import tell_apart
 from mediaqa.local.whisper import load_whisper
 from mediaqa.media.recording import Recording
 from mediaqa.results import Finding, Transcript
+from mediaqa.segments import Segment
+from mediaqa.text.parts import GREETING, find_parts
 
 METHOD_VERSION = 6
 """Part of a cached transcript's key. Raise it when the same input would give another result."""
@@ -82,7 +84,9 @@ def listen(
             diarization = diarizer.diarize(recording, options.speakers)
             phrases, doubts = _label_by_turns(phrases, diarization, recording.duration)
         else:
-            phrases, doubts = _label_by_voice(recording, phrases, options.speakers)
+            phrases, doubts = _label_each_call(
+                recording, phrases, hearing.language or "", options.speakers
+            )
         phrases, unnamed = _name_voices(phrases, speech, options.channels)
         findings += [*unnamed, *doubts]
     segments = join_segments(
@@ -124,6 +128,23 @@ def _label_by_channel(phrases: list[Phrase], names: Sequence[str] | None) -> lis
         replace(p, speaker=names[p.channel or 0] if names else _numbered(order.index(p.channel)))
         for p in phrases
     ]
+
+
+def _label_each_call(
+    recording: Recording, phrases: list[Phrase], language: str, count: int | None
+) -> tuple[list[Phrase], list[Finding]]:
+    """Each call of a recording has its own voices. Whoever greets has the same label in all."""
+    said = [Segment(text=join_words(phrase.words, language)) for phrase in phrases]
+    labelled: list[Phrase] = []
+    findings = []
+    for _, parts in groupby(find_parts(said), key=lambda part: part.call):
+        numbers = [number for part in parts for number in part.turns]
+        own, doubts = _label_by_voice(recording, [phrases[number] for number in numbers], count)
+        greeters = [p for p, n in zip(own, numbers, strict=True) if GREETING.search(said[n].text)]
+        order = list(dict.fromkeys(phrase.speaker for phrase in (*greeters[:1], *own)))
+        labelled += [replace(phrase, speaker=str(order.index(phrase.speaker))) for phrase in own]
+        findings += doubts
+    return labelled, findings
 
 
 def _label_by_voice(

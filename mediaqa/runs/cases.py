@@ -47,6 +47,7 @@ class Options(Record):
     ignore_fields: tuple[str, ...] = ()
     tolerance: NonNegativeFloat = 2.0
     strict: bool = False
+    effort: Literal["quick", "normal", "careful"] = "normal"
     judge_claims: Literal["all", "unclear"] = "all"
 
 
@@ -117,6 +118,8 @@ class Case(Label):
     def key(self) -> str:
         """A digest of all that decides the result, except what is inside the files."""
         inputs = self.model_dump(mode="json", exclude={*Label.model_fields} - {"kind", "repeat"})
+        if self.options.effort == "normal":
+            del inputs["options"]["effort"]  # Stored runs that name no effort keep their keys.
         for calling in filter(None, (inputs["model"], inputs["judge"])):
             for name in _ONLY_HOW:
                 calling.pop(name, None)

@@ -9,7 +9,8 @@ from mediaqa.media.recording import Recording
 from mediaqa.results import Finding, Transcript
 from mediaqa.storage import cache
 from mediaqa.text.masking import Patterns, mask_segments
-from mediaqa.text.roles import given_name, infer_roles, role_of_label
+from mediaqa.text.parts import find_parts, names_by_part
+from mediaqa.text.roles import infer_roles, role_of_label
 
 _CACHE_KIND = "transcripts"
 _MASKING_VERSION = 1
@@ -44,7 +45,6 @@ def with_parties(transcript: Transcript, *, rename: bool) -> Transcript:
     segments = transcript.segments
     roles, sure = infer_roles(segments)
     speakers = list(dict.fromkeys(segment.speaker for segment in segments if segment.speaker))
-    names = {speaker: given_name(segments, speaker) for speaker in speakers}
     labels = {speaker: speaker for speaker in speakers}
     if rename and sure:
         for speaker, role in roles.items():
@@ -59,8 +59,9 @@ def with_parties(transcript: Transcript, *, rename: bool) -> Transcript:
         )
         findings = (*findings, Finding(code="roles-uncertain", message=message))
     named = []
-    for segment in segments:
-        given = names.get(segment.speaker or "")
-        update = {"speaker": labels.get(segment.speaker or ""), "name": given and given[0]}
-        named.append(segment.model_copy(update=update))
+    for part, names in names_by_part(segments, find_parts(segments)).items():
+        for segment in segments[part.turns.start : part.turns.stop]:
+            given = names.get(segment.speaker or "")
+            update = {"speaker": labels.get(segment.speaker or ""), "name": given and given[0]}
+            named.append(segment.model_copy(update=update))
     return transcript.model_copy(update={"segments": tuple(named), "findings": findings})

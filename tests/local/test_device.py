@@ -11,7 +11,7 @@ def test_a_gpu_without_its_libraries_falls_back_to_the_cpu(monkeypatch, caplog):
 
     monkeypatch.setattr(ctranslate2, "get_cuda_device_count", lambda: 1)
     monkeypatch.setattr(ctypes, "CDLL", missing)
-    monkeypatch.setattr(device, "cuda_is_usable", device._cuda_is_usable.__wrapped__)
+    monkeypatch.setattr(device, "cuda_is_usable", device.cuda_is_usable.__wrapped__)
     monkeypatch.setenv("OMP_NUM_THREADS", "3")
     assert device.runtime_options() == {"device": "cpu", "compute_type": "int8", "intra_threads": 3}
     assert "cublas" in caplog.text

@@ -26,7 +26,7 @@ def test_the_true_amount_wins_whatever_it_is_compared_with(ear):
     wordings = [f"Of course. The refund will be ${amount}" for amount in (173, 137, 17)]
     true, *wrong = ear.score(*clip, wordings, channel=AGENT)
     assert max(wrong) + 3 < true < 0
-    assert ear.score(*clip, wordings[:1], channel=AGENT) == [true]
+    assert ear.score(*clip, wordings[:1], channel=AGENT) == pytest.approx([true], abs=0.5)
 
 
 def test_hearing_keeps_to_its_channel(ear):

@@ -63,7 +63,7 @@ def whisper_folder(name: str) -> Path:
     return ensure(spec)
 
 
-def cpu_graphs(folder: Path) -> Path | None:
+def cpu_graphs(folder: Path, *, thorough: bool = False) -> Path | None:
     """The ONNX graphs of the model in a folder, made once. `None` if CTranslate2 is to run it."""
     weights = read_weights(folder / "model.bin")
     if "decoder/projection/weight_scale" not in weights or cuda_is_usable():
@@ -72,7 +72,7 @@ def cpu_graphs(folder: Path) -> Path | None:
     scales = b"".join(array.tobytes() for name, array in weights.items() if "_scale" in name)
     name = f"whisper-onnx-{hashlib.sha256(scales).hexdigest()[:12]}"
     try:
-        return ensure(ModelSpec(name, folder, (), 0, _convert_to_onnx))
+        return ensure(ModelSpec(name, folder, (), 0, _convert_to_onnx), thorough=thorough)
     except ModelError as error:
         log.warning("%s Until then, listening takes twice as long.", error)
         return None

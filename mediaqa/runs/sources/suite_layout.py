@@ -24,7 +24,7 @@ SUITE_VERSION = 1
 T = TypeVar("T", bound=BaseModel)
 
 _LISTENING = "channels speakers language asr diarizer vocabulary mask tolerance"
-_CHECKING = "transcript context context_text ignore_fields strict judge judge_claims"
+_CHECKING = "transcript context context_text ignore_fields strict effort judge judge_claims"
 _SCORING = "reference normalize collar"
 _KEYS: dict[Kind, str] = {
     "check": f"recording summary summary_text must_keep planted {_CHECKING} {_LISTENING}",
@@ -101,6 +101,7 @@ class CaseTable(Table):
     ignore_fields: list[str] = []
     tolerance: NonNegativeFloat = 0
     strict: StrictBool = False
+    effort: Literal["quick", "normal", "careful"] = "normal"
     judge_claims: Literal["all", "unclear"] = "all"
 
     sample: PositiveInt = 1

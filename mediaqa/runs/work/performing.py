@@ -18,7 +18,7 @@ from mediaqa.tasks.session import Method, Model
 from mediaqa.text.masking import compile_patterns, mask_text
 
 _LISTENING = {"channels", "speakers", "language", "asr", "diarizer", "vocabulary", "mask"}
-_CHECKING = {"ignore_fields", "tolerance", "strict", "judge_claims"}
+_CHECKING = {"ignore_fields", "tolerance", "strict", "effort", "judge_claims"}
 
 
 class Performance:
