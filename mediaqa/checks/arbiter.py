@@ -21,6 +21,7 @@ from mediaqa.text.words import words_of
 # Nats by which the sound must favour the summary's wording. Our listener is the model that wrote
 # the transcript, so it leans to its own words; it has no such leaning to a given transcript's.
 _OURS_ACCEPTS, _OURS_ACCUSES = -1.0, -4.0
+_OURS_OVERTURNS, _SURE_WORD = 2.0, 0.7
 _GIVEN_ACCEPTS, _GIVEN_ACCUSES = 3.0, -2.0
 _NAME_ALLOWANCE, _ROUGH_ALLOWANCE = 1.5, 6.0
 # The same, for a fresh hearing against both a given transcript and the summary.
@@ -61,6 +62,12 @@ class Arbiter:
             settled.outcomes.append(Outcome("unclear", reason, rival.turns, mismatch.kind))
         return True
 
+    def mend(self, echo: Mismatch, details: Details) -> None:
+        """Where a value and its read-back differ in our transcript, one may just be misheard."""
+        best = self._best_sounding(echo) if self._ear.transcript_is_ours else None
+        if best and best[0] > _OURS_ACCUSES:
+            details.edits |= best[1].edits(echo.text)
+
     def confirm(self, details: Details, turns: Sequence[int], settled: Settlement) -> None:
         """Listen to what a given transcript backs, since the summariser read it too."""
         if self._ear.transcript_is_ours:
@@ -99,13 +106,15 @@ class Arbiter:
         if not self._ear.transcript_is_ours:
             return _GIVEN_ACCEPTS, _GIVEN_ACCUSES
         accuses = _OURS_ACCUSES - _NAME_ALLOWANCE * (mismatch.kind == "name")
-        accuses -= _ROUGH_ALLOWANCE * self._call.hard_to_hear
+        rough = self._call.hard_to_hear(rival.turns[0])
+        accuses -= _ROUGH_ALLOWANCE * rough
         written, said = (re.sub(r"\D", "", text) for text in (mismatch.text, rival.text))
         if mismatch.kind != "reference":
-            return _OURS_ACCEPTS, accuses
+            sure = all(min(self._call.confidences(place)) >= _SURE_WORD for place in rival.starts)
+            return _OURS_OVERTURNS if sure and mismatch.value else _OURS_ACCEPTS, accuses
         # A wording that merely beats a garbled one can hold any digits in the garbled part.
         unheard = len(written) - LCSseq.similarity(written, said)
-        vouched = not unheard or not (self._call.hard_to_hear or (said and unheard > 2))
+        vouched = not unheard or not (rough or (said and unheard > 2))
         accepts = _OURS_ACCEPTS if vouched else math.inf
         if not 2 < len(said) < len(written):
             return accepts, accuses

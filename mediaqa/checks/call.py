@@ -8,6 +8,7 @@ from itertools import accumulate
 
 from mediaqa.checks.mentions import Mention, Place, find_mentions
 from mediaqa.checks.turns import as_turns, excerpt
+from mediaqa.results import Finding
 from mediaqa.segments import Segment
 from mediaqa.text.extraction import spelled_words, tidy_times
 from mediaqa.text.parts import Names, Part, find_parts, names_by_part
@@ -27,7 +28,10 @@ _FILLER = re.compile(r"\b(?:u+h+m*|u+m+|e+r+m|mm-?hmm?)\b[,.]? ?", re.IGNORECASE
 class Call:
     """What claims are held against: a conversation, a context text, or both together."""
 
-    def __init__(self, segments: Sequence[Segment], *, title: str = "call") -> None:
+    def __init__(
+        self, segments: Sequence[Segment], *, title: str = "call", findings: Sequence[Finding] = ()
+    ) -> None:
+        self._noise = [finding for finding in findings if finding.code == "noisy"]
         self.title = title
         self.turns = as_turns(segments)
         self.mentions = find_mentions(self.turns)
@@ -89,11 +93,20 @@ class Call:
         given = (pair for names in self._names.values() for pair in names.items())
         return list(dict.fromkeys((speaker, name) for speaker, (name, _) in given))
 
-    @cached_property
-    def hard_to_hear(self) -> bool:
-        """Whether the listener was unsure of so many words that it will have misheard some."""
-        scores = [w.confidence for t in self.turns for w in t.words if w.confidence is not None]
+    def hard_to_hear(self, turn: int) -> bool:
+        """Whether the listener was unsure of so many words here that it will have misheard some."""
+        near = self.around(turn) if self.is_long else range(len(self.turns))
+        words = [word for index in near for word in self.turns[index].words]
+        scores = [word.confidence for word in words if word.confidence is not None]
         return sum(score < UNSURE_WORD for score in scores) > _ROUGH_SHARE * len(scores)
+
+    def is_noisy(self, turn: int) -> bool:
+        """Whether a faint voice could have been drowned around a turn."""
+        return any(overlaps(finding, self.turns[turn]) for finding in self._noise)
+
+    def least_sure(self, turns: Iterable[int]) -> float:
+        """How sure the listener was of the worst word in these turns."""
+        return min((min(self.confidences(self.whole(turn))) for turn in turns), default=1.0)
 
     def confidences(self, place: Place) -> list[float]:
         """How sure the listener was of each word at a place; all sure where it did not say."""
@@ -189,6 +202,13 @@ class Call:
 def context_segments(context: str) -> list[Segment]:
     """A context text as untimed segments, a line each."""
     return [Segment(text=line.strip(), tag="CONTEXT") for line in context.splitlines()]
+
+
+def overlaps(finding: Finding, turn: Segment) -> bool:
+    """Whether they may share a moment."""
+    if finding.start is None or finding.end is None or turn.start is None or turn.end is None:
+        return True
+    return finding.start <= turn.end and turn.start <= finding.end
 
 
 def replaced(places: Sequence[Place], wording: str) -> dict[Place, str]:

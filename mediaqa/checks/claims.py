@@ -34,7 +34,7 @@ class ClaimChecker:
         ignore_fields: Collection[str],
         hasty: bool,
     ) -> None:
-        self.call = Call(transcript.segments)
+        self.call = Call(transcript.segments, findings=transcript.findings)
         self._examiner_of = partial(Examiner, judge=judge, hasty=hasty)
         self.examiner = self._examiner_of(self.call, ear=ear) if self.call.turns else None
         self.examined: list[Examination] = []

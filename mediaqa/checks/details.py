@@ -42,6 +42,8 @@ class Details:
     found: list[tuple[Value, list[Mention]]] = field(default_factory=list)
     names: list[tuple[str, Place]] = field(default_factory=list)
     mismatches: list[Mismatch] = field(default_factory=list)
+    echoes: list[Mismatch] = field(default_factory=list)
+    """Values that are found, but are nearly the same again in a neighbouring turn."""
     edits: dict[Place, str] = field(default_factory=dict)
     """Shows the judge each value that matches in the summary's own spelling."""
 
@@ -57,6 +59,7 @@ def compare_details(statement: str, search: Search, spellings: Spellings | None)
     for value in values:
         if mentions := call.mentions_of(value):
             details.found.append((value, mentions))
+            details.echoes += _echoes(statement, value, values, call)
             if borrowed := _borrowed(statement, value, values, search):
                 details.mismatches.append(borrowed)
             for mention in mentions:
@@ -125,6 +128,28 @@ def _said_in_pieces(value: Value, call: Call) -> bool:
         and letters.casefold() in words_of(call.turns[mention.turn].text)
         for mention in call.mentions
     )
+
+
+def _echoes(statement: str, value: Value, own: list[Value], call: Call) -> list[Mismatch]:
+    said = call.mentions_of(value)
+    return [
+        Mismatch(
+            statement[value.start : value.end],
+            error_kind(value),
+            (Rival(other.shown, (other.places,), near=True),),
+            value,
+        )
+        for other in call.mentions
+        if any(_reads_back(mention, other, call) for mention in said)
+        if looks_alike(value, other.value) and not any(same_value(v, other.value) for v in own)
+    ][:1]
+
+
+def _reads_back(one: Mention, other: Mention, call: Call) -> bool:
+    """Whether two parties say them in turn, and nobody objects."""
+    in_turn = 0 < abs(one.turn - other.turn) <= 2
+    by_two = call.turns[one.turn].speaker != call.turns[other.turn].speaker
+    return in_turn and by_two and not one.corrections and not other.corrections
 
 
 def _borrowed(statement: str, value: Value, own: list[Value], search: Search) -> Mismatch | None:

@@ -8,6 +8,8 @@ from mediaqa.checks.outcome import Outcome
 from mediaqa.checks.passages import Search
 from mediaqa.text.values import Value
 
+_BETTER = 1.0
+
 
 def settle(
     statement: str, search: Search, details: Details, reader: Reader | None, arbiter: Arbiter | None
@@ -21,6 +23,9 @@ def settle(
         if all(_is_likelier_cents(value, mention.value) for mention in mentions):
             reason = f'the call says "{mentions[0].shown}", which may not mean {value.text}'
             settled.outcomes.append(Outcome("unclear", reason, (mentions[0].turn,), "amount"))
+    if arbiter:
+        for echo in details.echoes:
+            arbiter.mend(echo, details)
     for mismatch in details.mismatches:
         if arbiter and arbiter.rule(mismatch, details, settled):
             continue
@@ -42,9 +47,9 @@ def _stands_for(
         return rival.near or bool(mismatch.value and mismatch.value.typed)
     if rival.near and not (mismatch.value and mismatch.inferable):
         return True
-    if mismatch.inferable and reader.read(statement, details.edits).follows >= SURE:
-        return False
     mended = statement.replace(mismatch.text, mismatch.like(rival), 1)
+    if mismatch.inferable and (own := reader.read(statement, details.edits).follows) >= SURE:
+        return mismatch.elsewhere and reader.read(mended, details.edits).follows > own + _BETTER
     return rival.near or reader.glance(mended, details.edits).follows > 0
 
 
@@ -64,7 +69,7 @@ def _absent(mismatch: Mismatch, search: Search, arbiter: Arbiter | None) -> Outc
     turns = tuple(search.best()[:1])
     if arbiter and mismatch.value and arbiter.hears(mismatch.value, turns[0]):
         reason = f"the transcript lacks {mismatch.text}, but a second listen has it"
-    elif search.call.hard_to_hear:
+    elif search.call.hard_to_hear(turns[0]) or search.call.is_noisy(turns[0]):
         reason = f"{mismatch.text} was not heard, but the words are hard to hear"
     else:
         reason = f"the {search.call.title} never mentions {mismatch.text}"

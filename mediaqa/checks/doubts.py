@@ -2,14 +2,21 @@
 
 import re
 from collections.abc import Sequence
+from statistics import fmean
 
-from mediaqa.checks.call import Call
+from mediaqa.checks.call import UNSURE_WORD, Call, overlaps
+from mediaqa.checks.meaning import FOREIGN
+from mediaqa.checks.mismatch import Mismatch
 from mediaqa.checks.outcome import Outcome
+from mediaqa.checks.passages import Search
 from mediaqa.results import Finding
 from mediaqa.segments import Segment
 from mediaqa.text.redacted import VENDOR_MARK
 from mediaqa.text.roles import role_of_label
 
+MOST_MISHEARD = 2
+"""How many of a claim's words the listener may be thought to have missed."""
+_GARBLED_TURN, _GUESSED_WORD = 0.6, 0.35
 _SURE_VOICE = 0.6
 _BLANKS = {
     "unheard-speech": "there is speech that could not be made out",
@@ -21,6 +28,37 @@ _REDACTED = re.compile(
 )
 _ROOM_FOR_A_SENTENCE = 3.0
 _NEARBY = 4.0
+
+
+def unless_misheard(outcome: Outcome, search: Search, unsaid: Sequence[Mismatch]) -> Outcome:
+    """A verdict is worth no more than the words that it rests on."""
+    call, turns = search.call, outcome.turns
+    if not turns:
+        return outcome
+    if outcome.verdict == "supported":
+        guessed = [m.text for m in unsaid if m.value and not m.elsewhere]
+        if not guessed or call.least_sure(turns[:1]) >= UNSURE_WORD:
+            return outcome
+        reason = f"{guessed[0]} was not heard, and the words are hard to hear"
+    elif outcome.flagged and _may_be_misheard(outcome, search):
+        reason = f"it seems that {outcome.reason}, but the words are hard to hear"
+    else:
+        return outcome
+    return Outcome("unclear", reason, turns, outcome.kind, by_ear=True)
+
+
+def _may_be_misheard(outcome: Outcome, search: Search) -> bool:
+    call, turns = search.call, outcome.turns
+    if call.hard_to_hear(turns[0]):
+        return True
+    for scores in (call.confidences(call.whole(turn)) for turn in turns[:2]):
+        if fmean(scores) < _GARBLED_TURN:
+            return True
+    if search.novelty > FOREIGN and search.missing > MOST_MISHEARD:
+        return False
+    if outcome.verdict == "unsupported":
+        return call.is_noisy(turns[0]) or call.least_sure(turns[:4]) < _GUESSED_WORD
+    return call.is_noisy(turns[0]) and call.least_sure(turns[:2]) < UNSURE_WORD
 
 
 def with_party_doubt(
@@ -35,7 +73,7 @@ def with_party_doubt(
     if not turns[0].speaker and role_of_label(turns[0].text):
         return outcome  # A document names the party itself.
     confidence = turns[0].speaker_confidence
-    voices_sure = not any(f.code == "voices-uncertain" and _covers(f, turns[0]) for f in findings)
+    voices_sure = not any(f.code == "voices-uncertain" and overlaps(f, turns[0]) for f in findings)
     if not call.roles_sure:
         cause = "it is not clear who is the agent"
     elif not voices_sure or (confidence is not None and confidence < _SURE_VOICE):
@@ -44,12 +82,6 @@ def with_party_doubt(
         return outcome
     reason = f"this depends on who is speaking, and {cause}"
     return Outcome("unclear", reason, outcome.turns, outcome.kind, by_ear=call.roles_sure)
-
-
-def _covers(finding: Finding, turn: Segment) -> bool:
-    if finding.start is None or finding.end is None or turn.start is None or turn.end is None:
-        return True
-    return finding.start <= turn.end and turn.start <= finding.end
 
 
 def _lacks_words(text: str) -> bool:

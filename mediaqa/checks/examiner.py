@@ -3,12 +3,12 @@
 import re
 from collections.abc import Collection
 from dataclasses import dataclass, replace
-from statistics import fmean
 
 from mediaqa.checks.arbiter import Arbiter
 from mediaqa.checks.call import UNSURE_WORD, Call
 from mediaqa.checks.details import Details, compare_details
 from mediaqa.checks.disputes import settle
+from mediaqa.checks.doubts import MOST_MISHEARD, unless_misheard
 from mediaqa.checks.ear import Ear
 from mediaqa.checks.meaning import FOREIGN, SURE, Reader, Reading
 from mediaqa.checks.mismatch import Mismatch, Settlement
@@ -22,9 +22,7 @@ from mediaqa.results import ErrorKind, Verdict
 from mediaqa.text.extraction import find_values, in_figures
 from mediaqa.text.words import NEGATION, words_of
 
-_MOST_MISHEARD = 2
 _FAMILIAR = 0.3
-_GARBLED_TURN = 0.6
 # Nats by which a guided second hearing may trail the first, to replace it or to cast doubt on it.
 _AS_LIKELY, _POSSIBLE = -1.5, -6.0
 _PROMISE = re.compile(
@@ -73,7 +71,8 @@ class Examiner:
         if flagged := [outcome for outcome in settled.outcomes if outcome.flagged]:
             outcome = _together(flagged)
         elif self.reader:
-            outcome = self._unless_misheard(self._meaning(statement, details, settled, self.reader))
+            outcome = self._meaning(statement, details, settled, self.reader)
+            outcome = unless_misheard(outcome, search, settled.open)
         else:
             outcome = self._values_only(details, settled, tuple(search.best()))
         if not outcome.flagged:
@@ -94,15 +93,6 @@ class Examiner:
             return False
         edits = examination.details.edits
         return self.reader.glance(examination.statement, edits, turns).follows >= SURE / 2
-
-    def _unless_misheard(self, outcome: Outcome) -> Outcome:
-        """A flag is worth no more than the words that it rests on."""
-        turns = [self.call.confidences(self.call.whole(turn)) for turn in outcome.turns[:2]]
-        garbled = any(len(scores) > 2 and fmean(scores) < _GARBLED_TURN for scores in turns)
-        if not outcome.flagged or not (garbled or self.call.hard_to_hear):
-            return outcome
-        reason = f"it seems that {outcome.reason}, but the words are hard to hear"
-        return Outcome("unclear", reason, outcome.turns, outcome.kind, by_ear=True)
 
     def _values_only(
         self, details: Details, settled: Settlement, turns: tuple[int, ...]
@@ -187,10 +177,10 @@ class Examiner:
         """
         if not self._ear or not self._ear.transcript_is_ours:
             return reading, None
-        if reading.search.missing > _MOST_MISHEARD:
+        if reading.search.missing > MOST_MISHEARD:
             return reading, None
         near = (*reading.best[:4], *reading.search.best()[:6])  # A misheard turn ranks lower.
-        worst = {turn: min(self.call.confidences(self.call.whole(turn))) for turn in near}
+        worst = {turn: self.call.least_sure([turn]) for turn in near}
         for turn in sorted((t for t in worst if worst[t] < UNSURE_WORD), key=worst.__getitem__)[:2]:
             place, said = self.call.whole(turn), self.call.turns[turn].text
             heard = self._ear.hear(self.call, [place], hint=statement) or ""

@@ -146,8 +146,11 @@ class Reader:
         scenes = find_scenes(search)
         readings: list[Reading] = []
         for scene in sorted(scenes, key=lambda scene: -scene.rank):
-            closely = not readings or scene is scenes[0]
-            reading = (self._widening if closely else self.glance)(statement, edits, scene.turns)
+            on_topic = scene.topic > scenes[0].topic - CLEARLY_MORE
+            if scene is scenes[0] or not readings:
+                reading = self._widening(statement, edits, scene.turns, gist=on_topic)
+            else:
+                reading = self.glance(statement, edits, scene.turns)
             if reading.follows >= SURE:
                 return reading
             readings.insert(0 if scene is scenes[0] else len(readings), reading)

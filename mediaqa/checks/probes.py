@@ -8,8 +8,10 @@ changed sentence better. A probe also tells what kind of error a failed claim is
 import itertools
 import re
 from collections.abc import Callable
+from functools import partial
 
 from mediaqa.checks.actors import wrong_actor
+from mediaqa.checks.call import Edits
 from mediaqa.checks.details import Details
 from mediaqa.checks.meaning import BEYOND_DOUBT, SURE, Reader, Reading
 from mediaqa.checks.mentions import RETRACTION, Mention
@@ -71,7 +73,7 @@ def probe(statement: str, reading: Reading, details: Details, reader: Reader) ->
     elif reading.contradicts > 0:
         probes += [_reversed]
     if reading.follows < BEYOND_DOUBT and reading.contradicts > -1:
-        probes += [_other_value]
+        probes += [partial(_other_value, mended=details.edits)]
     return next((outcome for each in probes if (outcome := each(reading, reader))), None)
 
 
@@ -172,12 +174,12 @@ def _replaced(
     return Outcome("contradicted", reason, (other.turn, said), "superseded", 0.85, other.places[:1])
 
 
-def _other_value(reading: Reading, reader: Reader) -> Outcome | None:
+def _other_value(reading: Reading, reader: Reader, mended: Edits) -> Outcome | None:
     own = find_values(reading.statement)
     rivals: dict[tuple[Value, str], Mention] = {}
     for turn, value in itertools.product(reading.best[:4], own):
         for other in reader.call.mentions_in(turn):
-            claimed = any(same_value(each, other.value) for each in own)
+            claimed = other.places[0] in mended or any(same_value(v, other.value) for v in own)
             if comparable(value, other.value) and not (claimed or other.corrections):
                 rivals.setdefault((value, other.shown), other)
     likeliest = sorted(rivals.items(), key=lambda rival: rival[0][0].kind != rival[1].value.kind)

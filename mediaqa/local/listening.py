@@ -73,6 +73,7 @@ def listen(
     ]
     findings = [_unheard(stretch) for stretch in hearing.unheard]
     findings += [_silenced(*span) for span in speech.silenced]
+    findings += [_noisy(start, min(end, recording.duration)) for start, end in speech.noisy]
     models = {"listener": options.asr}
     if not phrases:
         findings.append(_no_speech(recording))
@@ -231,6 +232,11 @@ def _unheard(stretch: Stretch) -> Finding:
 def _silenced(start: float, end: float) -> Finding:
     message = "The sound is cut out here, as when a detail is redacted."
     return _finding("silenced", message, start, end)
+
+
+def _noisy(start: float, end: float) -> Finding:
+    message = "The background is loud here, so words may be misheard and a faint voice lost."
+    return _finding("noisy", message, start, end)
 
 
 def _no_speech(recording: Recording) -> Finding:

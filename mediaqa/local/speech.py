@@ -8,8 +8,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
+from mediaqa.local.background import noisy, silenced
 from mediaqa.local.device import cpu_threads
-from mediaqa.local.silences import silenced
 from mediaqa.media.recording import Recording, Samples, mix
 
 RATE = 16000
@@ -57,6 +57,7 @@ class Speech:
     duration: float
     silenced: tuple[tuple[float, float], ...] = ()
     """Where the sound seems to have been taken out."""
+    noisy: tuple[tuple[float, float], ...] = ()
 
     def stretches(self, longest: float) -> list[Stretch]:
         """All speech by starting time, cut at its weakest moments to `longest` seconds."""
@@ -84,18 +85,20 @@ def find_speech(recording: Recording) -> Speech:
     if not recording.has_sound:
         return Speech("single", {}, recording.duration)
     probabilities, levels = _measure(recording, mixed=False)
-    blanks = tuple(silenced(levels, probabilities >= _HIGH, FRAME_SECONDS))
+    flaws = [
+        tuple(find(levels, probabilities >= _HIGH, FRAME_SECONDS)) for find in (silenced, noisy)
+    ]
     speaking = [c for c, track in enumerate(probabilities) if _speech_runs(track, 0)]
     if len(speaking) < 2:
-        return Speech("single", {c: probabilities[c] for c in speaking}, recording.duration, blanks)
+        return Speech("single", {c: probabilities[c] for c in speaking}, recording.duration, *flaws)
     own = {c: _own_speech(c, speaking, probabilities, levels) for c in speaking}
     parties: dict[int | None, Frames] = {
         c: track for c, track in own.items() if _is_party(track, probabilities[c])
     }
     if len(parties) > 1:
-        return Speech("separate", parties, recording.duration, blanks)
+        return Speech("separate", parties, recording.duration, *flaws)
     mixed = _measure(recording, mixed=True)[0][0]
-    return Speech("shared", {None: mixed}, recording.duration, blanks)
+    return Speech("shared", {None: mixed}, recording.duration, *flaws)
 
 
 def speech_probabilities(samples: Samples) -> Frames:

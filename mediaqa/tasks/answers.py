@@ -25,7 +25,8 @@ _NOTE_BYTES = 1500
 """The usual size of one part's notes, for an estimate."""
 _SLACK_SECONDS = 2.0
 _TRANSCRIPT_DOUBTS = (
-    "unheard-speech", "no-speech", "voices-uncertain", "several-pictures", "picture-unreadable",
+    "unheard-speech", "noisy", "no-speech", "voices-uncertain", "several-pictures",
+    "picture-unreadable",
 )  # fmt: skip
 
 _Part = Span | list[Segment]

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import mediaqa
-from mediaqa.local.silences import silenced
+from mediaqa.local.background import silenced
 from mediaqa.results import Finding
 from mediaqa.text.redacted import VENDOR_MARK
 
