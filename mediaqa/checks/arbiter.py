@@ -110,6 +110,8 @@ class Arbiter:
         accuses -= _ROUGH_ALLOWANCE * rough
         written, said = (re.sub(r"\D", "", text) for text in (mismatch.text, rival.text))
         if mismatch.kind != "reference":
+            if mismatch.value and len(rival.places) > 1:
+                return math.inf, accuses  # The same value was heard twice, which is no chance slip.
             sure = all(min(self._call.confidences(place)) >= _SURE_WORD for place in rival.starts)
             return _OURS_OVERTURNS if sure and mismatch.value else _OURS_ACCEPTS, accuses
         # A wording that merely beats a garbled one can hold any digits in the garbled part.

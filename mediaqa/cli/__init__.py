@@ -1,5 +1,6 @@
 """The command line: arguments in, a library call, printing."""
 
+import atexit
 import gc
 from typing import Annotated
 
@@ -47,5 +48,6 @@ def main() -> None:
     """Run a command. An expected error becomes one line and an exit code."""
     from mediaqa.cli.process import run_to_the_end
 
-    gc.set_threshold(20_000)  # At the default, loading the libraries sets off many full searches.
+    gc.set_threshold(200_000)  # At the default, loading the libraries sets off many full searches.
+    atexit.register(gc.freeze)  # So would leaving.
     run_to_the_end(lambda: app(prog_name="mediaqa"))

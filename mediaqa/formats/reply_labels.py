@@ -8,10 +8,8 @@ from mediaqa.formats.reply_draft import Piece
 from mediaqa.formats.reply_words import NAME, NO_SPEAKER, SOUND
 from mediaqa.formats.stamps import DASH, MARKED, SPAN, STAMP, find_stamps
 from mediaqa.formats.tags import read_labels
+from mediaqa.formats.times import NO_TIME
 from mediaqa.segments import Source
-
-NO_TIME = "[time unknown]"
-"""Opens a line of a subtitle to which the subtitle's times do not apply."""
 
 _I = re.IGNORECASE
 _SEEN, _HEARD = r"seen|visuals?|video|on[ -]screen|shown", r"heard|audio|spoken"

@@ -5,8 +5,9 @@ from dataclasses import replace
 
 from mediaqa.formats import markup, reply_inline, reply_labels, reply_words, sentences
 from mediaqa.formats.reply_draft import Draft, Piece
-from mediaqa.formats.reply_labels import NO_TIME, read_head
+from mediaqa.formats.reply_labels import read_head
 from mediaqa.formats.reply_lines import Line, split_lines
+from mediaqa.formats.times import NO_TIME
 
 _STUMP = re.compile(r"[\[(](?:\d[\d:.,> –—-]{0,30}|[A-Z]{0,10})")
 _DANGLES = re.compile(r"(?:,| (?:the|an?|and|or|but|of|my|your|because))$")

@@ -8,6 +8,9 @@ is bounded, so matching takes linear time. No time is ever clamped to a duration
 import re
 from dataclasses import dataclass
 
+NO_TIME = "[time unknown]"
+"""Opens a line of a subtitle to which the subtitle's times do not apply."""
+
 _COLONS = r"\d{1,3}:[0-5]\d(?::\d{3}|:[0-5]\d)?(?:[.,]\d{1,3})?"
 _SECONDS = r"\d{1,5}(?:\.\d{1,3})?"
 _UNITS = (

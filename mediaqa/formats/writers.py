@@ -16,10 +16,9 @@ from pathlib import PurePath
 
 from mediaqa.errors import InputError
 from mediaqa.formats.reply_cues import ESTIMATED_END, OWN_NOTE
-from mediaqa.formats.reply_labels import NO_TIME
 from mediaqa.formats.rows import FORMULA_MARKS
 from mediaqa.formats.summary import QUESTION, UNDETERMINED
-from mediaqa.formats.times import clock
+from mediaqa.formats.times import NO_TIME, clock
 from mediaqa.formats.transcripts import spoken_in_one_recording
 from mediaqa.results import Transcript
 from mediaqa.segments import Segment

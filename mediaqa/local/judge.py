@@ -45,10 +45,10 @@ class Judge:
     """A DeBERTa entailment model, as `deberta_conversion` writes it."""
 
     def __init__(self, folder: Path) -> None:
+        self._model = Model(folder / "model.onnx")
         self._config = json.loads((folder / "config.json").read_text(encoding="utf-8"))
         self._tokenizer = Unigram(folder / "tokenizer.json")
         self._words = np.load(folder / "words.npy", mmap_mode="r")
-        self._model = Model(folder / "model.onnx")
 
     def weigh(self, passage: str, statement: str) -> Odds:
         """How well the statement follows from the passage."""

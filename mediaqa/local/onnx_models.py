@@ -1,8 +1,8 @@
 """Running ONNX models on the CPU, with the settings that all of ours share."""
 
-import functools
 import threading
 from collections.abc import Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -22,21 +22,30 @@ def expect_brief_use() -> None:
 
 
 class Model:
-    """A graph of our own making. Several threads may run it at once."""
+    """A graph of our own making. It loads in the background, and threads may share it."""
 
     def __init__(self, path: Path, *, threads: int | None = None) -> None:
-        self._open = functools.partial(open_model, path, threads=threads, bounded=True)
+        self._path, self._threads = path, threads
         self._runs_until_packed = _RUNS_WORTH_PACKING if _brief_use.is_set() else 0
         self._counting = threading.Lock()
-        self._session = self._open(packed=not self._runs_until_packed)
+        self._session = self._opened(packed=not self._runs_until_packed)
 
     def run(self, inputs: Mapping[str, NDArray[Any]]) -> list[Any]:
         """All outputs. They are the same whether the weights are packed or not."""
         with self._counting:
             self._runs_until_packed -= 1
             if self._runs_until_packed == 0:
-                self._session = self._open()
-        return list(self._session.run(None, inputs))
+                self._session = self._opened(packed=True)
+        return list(self._session.result().run(None, inputs))
+
+    def _opened(self, *, packed: bool) -> Future[Any]:
+        loader = ThreadPoolExecutor(1)
+        try:
+            return loader.submit(
+                open_model, self._path, threads=self._threads, bounded=True, packed=packed
+            )
+        finally:
+            loader.shutdown(wait=False)
 
 
 def open_model(

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from mediaqa.local.device import side_by_side
 from mediaqa.local.onnx_models import open_model
 from mediaqa.local.store import ModelSpec, ensure
 
@@ -20,11 +21,14 @@ RETRIEVER = ModelSpec(
     download_mb=24,
 )
 _WIDTH = 384
+_FEW = 4
 
 
 def embed(texts: Iterable[str]) -> Vectors:
     """One unit vector for each text."""
-    return np.array([_vector(text) for text in texts], np.float32).reshape(-1, _WIDTH)
+    texts = list(texts)
+    vectors = [_vector(text) for text in texts[:_FEW]] + side_by_side(_vector, texts[_FEW:])
+    return np.array(vectors, np.float32).reshape(-1, _WIDTH)
 
 
 @functools.lru_cache(maxsize=8192)

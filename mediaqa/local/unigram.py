@@ -1,4 +1,4 @@
-"""A SentencePiece unigram tokenizer that is ready in a quarter of the library's time.
+"""A SentencePiece unigram tokenizer that is ready sooner than the library's.
 
 The `tokenizers` library first builds a trie of all pieces, which takes longer than judging a claim.
 """
@@ -6,7 +6,10 @@ The `tokenizers` library first builds a trie of all pieces, which takes longer t
 import functools
 import json
 import math
+from operator import itemgetter
 from pathlib import Path
+
+from pydantic_core import from_json
 
 _SPACE = "▁"
 _UNKNOWN_PENALTY = 10.0
@@ -18,8 +21,10 @@ class Unigram:
     def __init__(self, path: Path) -> None:
         from tokenizers import Tokenizer
 
-        described = json.loads(path.read_bytes())
-        pieces, self._scores = zip(*described["model"]["vocab"], strict=True)
+        described = from_json(path.read_bytes(), cache_strings=False)
+        pieces, self._scores = (
+            list(map(itemgetter(n), described["model"]["vocab"])) for n in (0, 1)
+        )
         self.ids: dict[str, int] = dict(zip(pieces, range(len(pieces)), strict=True))
         """By piece. They are in order of use."""
         self._unknown: int = described["model"]["unk_id"]
