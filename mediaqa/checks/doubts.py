@@ -2,20 +2,26 @@
 
 import re
 from collections.abc import Sequence
+from itertools import groupby
 from statistics import fmean
 
 from mediaqa.checks.call import UNSURE_WORD, Call, overlaps
+from mediaqa.checks.ear import Ear
 from mediaqa.checks.meaning import FOREIGN
+from mediaqa.checks.mentions import Place
 from mediaqa.checks.mismatch import Mismatch
 from mediaqa.checks.outcome import Outcome
 from mediaqa.checks.passages import Search
+from mediaqa.checks.turns import word_spans
 from mediaqa.results import Finding
-from mediaqa.segments import Segment
+from mediaqa.segments import Segment, Word
 from mediaqa.text.redacted import VENDOR_MARK
 from mediaqa.text.roles import role_of_label
 
 MOST_MISHEARD = 2
 """How many of a claim's words the listener may be thought to have missed."""
+POSSIBLE = -6.0
+"""Nats by which other words may trail ours on the same sound, and still cast doubt on them."""
 _GARBLED_TURN, _GUESSED_WORD = 0.6, 0.35
 _SURE_VOICE = 0.6
 _BLANKS = {
@@ -30,7 +36,9 @@ _ROOM_FOR_A_SENTENCE = 3.0
 _NEARBY = 4.0
 
 
-def unless_misheard(outcome: Outcome, search: Search, unsaid: Sequence[Mismatch]) -> Outcome:
+def unless_misheard(
+    outcome: Outcome, search: Search, unsaid: Sequence[Mismatch], ear: Ear | None
+) -> Outcome:
     """A verdict is worth no more than the words that it rests on."""
     call, turns = search.call, outcome.turns
     if not turns:
@@ -40,14 +48,14 @@ def unless_misheard(outcome: Outcome, search: Search, unsaid: Sequence[Mismatch]
         if not guessed or call.least_sure(turns[:1]) >= UNSURE_WORD:
             return outcome
         reason = f"{guessed[0]} was not heard, and the words are hard to hear"
-    elif outcome.flagged and _may_be_misheard(outcome, search):
+    elif outcome.flagged and _may_be_misheard(outcome, search, ear):
         reason = f"it seems that {outcome.reason}, but the words are hard to hear"
     else:
         return outcome
     return Outcome("unclear", reason, turns, outcome.kind, by_ear=True)
 
 
-def _may_be_misheard(outcome: Outcome, search: Search) -> bool:
+def _may_be_misheard(outcome: Outcome, search: Search, ear: Ear | None) -> bool:
     call, turns = search.call, outcome.turns
     if call.hard_to_hear(turns[0]):
         return True
@@ -56,9 +64,37 @@ def _may_be_misheard(outcome: Outcome, search: Search) -> bool:
             return True
     if search.novelty > FOREIGN and search.missing > MOST_MISHEARD:
         return False
-    if outcome.verdict == "unsupported":
-        return call.is_noisy(turns[0]) or call.least_sure(turns[:4]) < _GUESSED_WORD
-    return call.is_noisy(turns[0]) and call.least_sure(turns[:2]) < UNSURE_WORD
+    if outcome.verdict != "unsupported":
+        return call.is_noisy(turns[0]) and call.least_sure(turns[:2]) < UNSURE_WORD
+    if call.is_noisy(turns[0]):
+        return True
+    lacking = search.lacking(turns)
+    if not ear or len(lacking) > MOST_MISHEARD:
+        return False
+    for place in _guesses(call, turns[:4])[:2]:
+        if " " in call.quote(place).text:
+            return True
+        margin = ear.margin(call, [place], [], lacking) if lacking else None
+        if margin is not None and margin > POSSIBLE:
+            return True
+    return False
+
+
+def _guesses(call: Call, turns: Sequence[int]) -> list[Place]:
+    """Runs of unsure words, of which one at least is little more than a guess."""
+    places = []
+    for turn in turns:
+        spans = word_spans(call.turns[turn])
+        for unsure, group in groupby(spans, lambda span: _sureness(span[2]) < UNSURE_WORD):
+            run = list(group)
+            if unsure and min(_sureness(word) for *_, word in run) < _GUESSED_WORD:
+                end = run[-1][0] + len(run[-1][2].text.rstrip(".,?!"))
+                places.append(Place(turn, run[0][0], end))
+    return places
+
+
+def _sureness(word: Word) -> float:
+    return 1.0 if word.confidence is None else word.confidence
 
 
 def with_party_doubt(

@@ -8,7 +8,7 @@ from mediaqa.checks.arbiter import Arbiter
 from mediaqa.checks.call import UNSURE_WORD, Call
 from mediaqa.checks.details import Details, compare_details
 from mediaqa.checks.disputes import settle
-from mediaqa.checks.doubts import MOST_MISHEARD, unless_misheard
+from mediaqa.checks.doubts import MOST_MISHEARD, POSSIBLE, unless_misheard
 from mediaqa.checks.ear import Ear
 from mediaqa.checks.meaning import FOREIGN, SURE, Reader, Reading
 from mediaqa.checks.mismatch import Mismatch, Settlement
@@ -23,8 +23,8 @@ from mediaqa.text.extraction import find_values, in_figures
 from mediaqa.text.words import NEGATION, words_of
 
 _FAMILIAR = 0.3
-# Nats by which a guided second hearing may trail the first, to replace it or to cast doubt on it.
-_AS_LIKELY, _POSSIBLE = -1.5, -6.0
+# Nats by which a guided second hearing may trail the first, and still replace it.
+_AS_LIKELY = -1.5
 _PROMISE = re.compile(
     r"\b(?:promis\w+|assured|guarantee\w*|committed|will|to be|call ?back|offered to)\b", re.I
 )
@@ -72,7 +72,7 @@ class Examiner:
             outcome = _together(flagged)
         elif self.reader:
             outcome = self._meaning(statement, details, settled, self.reader)
-            outcome = unless_misheard(outcome, search, settled.open)
+            outcome = unless_misheard(outcome, search, settled.open, self._ear)
         else:
             outcome = self._values_only(details, settled, tuple(search.best()))
         if not outcome.flagged:
@@ -113,7 +113,11 @@ class Examiner:
             reading = self._without_purpose(reading, settled, reader)
         if reading.follows < SURE:
             reading, doubt = self._hear_again(statement, reading, details, settled, reader)
-        if objection := probe(statement, reading, details, reader):
+        objection = probe(statement, reading, details, reader)
+        if objection and reading.handicap:  # A few bare sentences can clear a claim, not fail it.
+            reading = reader.glance(reading.statement, details.edits, reading.turns)
+            objection = probe(statement, reading, details, reader)
+        if objection:
             return objection
         if doubt:
             return Outcome("unclear", doubt, reading.best, by_ear=True)
@@ -187,7 +191,7 @@ class Examiner:
             if not set(words_of(heard)) - set(words_of(said)) & set(words_of(statement)):
                 continue
             margin = self._ear.margin(self.call, [place], [], [heard])
-            if margin is None or margin < _POSSIBLE:
+            if margin is None or margin < POSSIBLE:
                 continue
             again = reader.read(statement, {**details.edits, place: in_figures(heard)})
             if again.follows >= SURE and margin >= _AS_LIKELY:

@@ -174,7 +174,8 @@ class Reader:
         if near.follows >= SURE or (self._hasty and _is_hopeless(near)):
             return near
         wide = self.glance(statement, edits, among, _WIDE_WORDS + 2 * len(statement.split()))
-        if near.denies and wide.follows < BEYOND_DOUBT:
+        uneasy = near.follows < -SURE and near.contradicts > 0 and wide.contradicts > 1
+        if (near.denies or uneasy) and wide.follows < BEYOND_DOUBT:
             # The judge reads a long passage less closely, so it cannot simply overrule itself.
             wide = replace(wide, follows=min(wide.follows, SURE / 2))
         denies = wide.follows < 0 < wide.contradicts

@@ -17,6 +17,7 @@ from mediaqa.text.words import NEGATION, content_words, stem, words_of
 
 _UNRELATED, _SYNONYM = 0.4, 0.8
 _VALUE_WEIGHT, _NAME_WEIGHT = 1.5, 0.4
+_HELD = 0.6
 _SHORT_TURN = 9
 _ABOUT_THE_CALL = re.compile(
     r"\b(?:call(?:ed|ing)?|phoned|rang|contacted|reason|purpose|reported|wanted|in touch)\b", re.I
@@ -39,8 +40,8 @@ class Search:
     """For each word and value of the statement, how well each turn holds it, from 0 to 1."""
     weights: Scores
     """Of each word and value: rarer ones count for more. They add up to 1."""
-    terms: int
-    """How many of those are words. The values follow them."""
+    words: tuple[str, ...]
+    """The statement's words. Its values follow them in `matches` and `weights`."""
     given: Scores
     """For each of them, 1 if it names a party, which the judge is told in any case."""
     matches_in: Callable[[Place], Scores]
@@ -60,6 +61,11 @@ class Search:
     def missing(self) -> int:
         """How many of the statement's words and values have no counterpart in the call."""
         return int((self.matches.max(1) < 0.3).sum())
+
+    def lacking(self, turns: Collection[int]) -> list[str]:
+        """The statement's words that these turns do not have."""
+        held = self.matches[:, sorted(turns)].max(1)
+        return [word for word, share in zip(self.words, held, strict=False) if share < _HELD]
 
     def best(self, among: Collection[int] | None = None) -> list[int]:
         """Turns, the most relevant first."""
@@ -159,7 +165,7 @@ class Index:
                 likeness[[t for t in opening if self.call.role_at(t) == "customer"][:1]] += 0.15
         weights /= max(weights.sum(), 1e-9)
         matches_in = partial(self._matches_in, nearness, said)
-        return Search(self.call, likeness, matches, weights, len(terms), given, matches_in)
+        return Search(self.call, likeness, matches, weights, tuple(terms), given, matches_in)
 
     def _matches_in(self, nearness: Scores, said: list[list[Place]], part: Place) -> Scores:
         words = content_words(self.call.written(part.turn, span=slice(part.start, part.end)))

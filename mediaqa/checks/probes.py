@@ -226,7 +226,8 @@ def _ends_in_name(text: str, reader: Reader) -> bool:
 def _negated(reading: Reading, reader: Reader) -> Outcome | None:
     if not _NEGATIVE.search(reading.statement) or FURTHER_HELP.search(reading.statement):
         return None
-    positive = _NEGATIVE.sub(r"\1", reading.statement, count=1).replace(" any ", " ")
+    positive = _NEGATIVE.sub(r"\1", reading.statement, count=1)
+    positive = positive.replace(" any ", " ").replace(" yet ", " already ")
     follows = reader.reread(reading, positive).follows
     if follows <= max(SURE, reading.follows):
         return None

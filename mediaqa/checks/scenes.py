@@ -33,7 +33,9 @@ class Scene:
 def find_scenes(search: Search) -> list[Scene]:
     """The scene of a statement's topic, then others that hold as much or more with its values."""
     seeds = search.best()[:_SEEDS]
-    seeds += [int(turn) for row in search.matches[search.terms :] for turn in _best_of(row, search)]
+    seeds += [
+        int(turn) for row in search.matches[len(search.words) :] for turn in _best_of(row, search)
+    ]
     found = [_around(seed, search) for seed in dict.fromkeys(seeds)]
     ranked = sorted(found, key=lambda scene: -scene.rank)
     chosen = [max(ranked, key=lambda scene: scene.topic + 0.2 * scene.rank)]
@@ -46,14 +48,14 @@ def find_scenes(search: Search) -> list[Scene]:
 
 def topic_share(search: Search, turns: Collection[int]) -> float:
     """The share of a statement's words, without its values, that these turns hold."""
-    weights = search.weights[: search.terms]
-    held = search.matches[: search.terms, sorted(turns)].max(1, initial=0)
+    weights = search.weights[: len(search.words)]
+    held = search.matches[: len(search.words), sorted(turns)].max(1, initial=0)
     return float(weights @ held / max(weights.sum(), 1e-9))
 
 
 def has_stray_value(search: Search, topic: Scene) -> bool:
     """Whether a value is said only away from the topic, and amid none of the statement's words."""
-    for row in search.matches[search.terms :]:
+    for row in search.matches[len(search.words) :]:
         said = np.flatnonzero(row).tolist()
         beside = [range(max(t - _BESIDE, 0), min(t + _BESIDE + 1, len(row))) for t in said]
         related = any(topic_share(search, turns) >= _RELATED for turns in beside)

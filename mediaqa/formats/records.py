@@ -13,8 +13,8 @@ from typing import Any
 from mediaqa import limits
 from mediaqa.errors import InputError
 from mediaqa.formats import times
+from mediaqa.formats.keys import plain_key, role_of
 from mediaqa.formats.markup import tidy
-from mediaqa.formats.reply_records import plain_key, role_of
 from mediaqa.formats.textfiles import encodable, unify_lines
 from mediaqa.results import Finding, Transcript
 from mediaqa.segments import Segment, Span, Word

@@ -6,8 +6,9 @@ from typing import Any
 
 from mediaqa import limits
 from mediaqa.formats import jsontext, markup, reply_labels, reply_repair, reply_words
+from mediaqa.formats.keys import plain_key, role_of
 from mediaqa.formats.reply_draft import Draft, Piece
-from mediaqa.formats.reply_records import plain_key, read_record, role_of
+from mediaqa.formats.reply_records import read_record
 from mediaqa.formats.reply_tables import read_cells
 from mediaqa.formats.reply_turns import read_lines
 from mediaqa.formats.stamps import SPAN, STAMP

@@ -11,8 +11,8 @@ from typing import Any
 
 from mediaqa import limits
 from mediaqa.formats.jsontext import whole_characters
+from mediaqa.formats.keys import role_of
 from mediaqa.formats.reply_draft import Draft
-from mediaqa.formats.reply_records import role_of
 
 _STRING = r'(?<!\\)"(?:[^"\\\n]|\\.)*+"(?=\s{0,80}+[:,\]}])'
 _STRUCTURE = re.compile(rf"{_STRING}|[\[\]{{}}]|^[ \t]*+```", re.MULTILINE)

@@ -5,8 +5,9 @@ import re
 from collections.abc import Iterator
 
 from mediaqa.formats import markup, reply_labels, reply_words
+from mediaqa.formats.keys import role_of
 from mediaqa.formats.reply_draft import Draft, Piece
-from mediaqa.formats.reply_records import read_record, role_of
+from mediaqa.formats.reply_records import read_record
 from mediaqa.formats.stamps import STAMP
 
 _MOST_CELL_LINES = 20

@@ -145,6 +145,8 @@ def _parse_command(words):
             assert {*extras.split(",")} <= project["optional-dependencies"].keys()
     elif program in ("python", "pytest"):
         script = arguments[1].replace(".", "/") + ".py" if arguments[0] == "-m" else arguments[0]
-        source = (ROOT / script).read_text(encoding="utf-8")
+        path = ROOT / script
+        path = path if path.exists() else path.with_suffix("") / "__main__.py"
+        source = path.read_text(encoding="utf-8")
         for flag in re.findall(r"--[a-z-]+", " ".join(arguments)):
             assert program == "pytest" or f'"{flag}"' in source, f"{script} has no {flag}"

@@ -203,7 +203,7 @@ def fail_decoding(monkeypatch, times):
     def failing(self, encoded, *arguments, **options):
         calls.append(encoded)
         if len(calls) <= times:
-            return [Decoded([], 0.0)] * len(encoded.seconds)
+            return Decoded([], 0.0)
         return decode(self, encoded, *arguments, **options)
 
     monkeypatch.setattr(Whisper, "decode", failing)

@@ -111,7 +111,10 @@ def test_a_reviewer_listens_decides_and_gets_the_rate(office, visit):
     # A second tab, on a server that was started afresh, has all of it.
     again = visit(office.serve(office.review()))
     expect(again.locator("#to-sample")).to_contain_text("3 / 3")
-    again.locator("#queue button").first.click()
+    expect(again.locator("#queue button").first).to_be_visible()
+    with again.expect_response(lambda response: "/items/" in response.url) as opened:
+        again.locator("#queue button").first.click()
+    opened.value.finished()  # A key that is pressed before its item has come is no answer.
     expect(again.locator("#place")).to_contain_text("1 of 3")
     expect(again.locator("#text")).to_have_text(f"The refund will be {MARKUP}.")
     expect(again.locator("#opinion")).to_contain_text("contradicted")
