@@ -15,6 +15,7 @@ evidence      rightly judged claims whose first evidence, 20 s at most, is at a 
 clean_failed  faultless summaries that did not pass
 lost_found    labelled lost details named and placed among the first five reported
 lost_false    lost details reported per summary that lost nothing
+seconds       for each summary; a call is heard once for all of its summaries
 """
 
 import argparse
@@ -22,6 +23,7 @@ import json
 import os
 import re
 import tempfile
+import time
 from collections import defaultdict
 from pathlib import Path
 from statistics import fmean
@@ -76,7 +78,9 @@ def main(scratch):
     args = parser.parse_args()
     figures, credit = defaultdict(list), {True: [], False: []}
     for case in map(json.loads, args.set.read_text(encoding="utf-8").splitlines()):
+        started = time.perf_counter()
         result = check(case, args, scratch)
+        figures["seconds"].append(time.perf_counter() - started)
         slack = 1.0 if "recording" in case else 0.25
         for line, truth in enumerate(case["claims"], 1):
             parts = [claim for claim in result.claims if claim.line == line]

@@ -21,12 +21,12 @@ from mediaqa.text.words import words_of
 # Nats by which the sound must favour the summary's wording. Our listener is the model that wrote
 # the transcript, so it leans to its own words; it has no such leaning to a given transcript's.
 _OURS_ACCEPTS, _OURS_ACCUSES = -1.0, -4.0
-_OURS_OVERTURNS, _SURE_WORD = 2.0, 0.7
 _GIVEN_ACCEPTS, _GIVEN_ACCUSES = 3.0, -2.0
 _NAME_ALLOWANCE, _ROUGH_ALLOWANCE = 1.5, 6.0
 # The same, for a fresh hearing against both a given transcript and the summary.
 _OVERRULES, _DOUBTS = 7.0, 3.0
 _SIMILAR_NAME = 0.6
+_SURE_WORD = 0.6
 
 
 class Arbiter:
@@ -110,10 +110,10 @@ class Arbiter:
         accuses -= _ROUGH_ALLOWANCE * rough
         written, said = (re.sub(r"\D", "", text) for text in (mismatch.text, rival.text))
         if mismatch.kind != "reference":
-            if mismatch.value and len(rival.places) > 1:
-                return math.inf, accuses  # The same value was heard twice, which is no chance slip.
-            sure = all(min(self._call.confidences(place)) >= _SURE_WORD for place in rival.starts)
-            return _OURS_OVERTURNS if sure and mismatch.value else _OURS_ACCEPTS, accuses
+            # A value that we heard clearly, or twice, can be put in doubt but not overturned.
+            sure = min(self._call.confidences(rival.starts[0])) >= _SURE_WORD
+            firm = mismatch.value and (sure or len(rival.places) > 1)
+            return math.inf if firm else _OURS_ACCEPTS, accuses
         # A wording that merely beats a garbled one can hold any digits in the garbled part.
         unheard = len(written) - LCSseq.similarity(written, said)
         vouched = not unheard or not (rough or (said and unheard > 2))
