@@ -27,7 +27,7 @@ from mediaqa.text.masking import Patterns, compile_patterns, holds_card, mask_se
 if TYPE_CHECKING:
     from mediaqa.tasks.session import Method, Model
 
-_LISTENERS = {"quick": "tiny", "normal": "base", "careful": "small"}
+_LISTENERS = {"normal": "base", "careful": "small"}
 
 
 def check(
@@ -41,7 +41,7 @@ def check(
     ignore_fields: Iterable[str] = (),
     tolerance: float = 2.0,
     strict: bool = False,
-    effort: Literal["quick", "normal", "careful"] = "normal",
+    effort: Literal["normal", "careful"] = "normal",
     judge: "str | Model | None" = None,
     judge_claims: Literal["all", "unclear"] = "all",
     estimate: "Method | None" = None,
@@ -66,7 +66,7 @@ def check(
         ignore_fields: Fields of the summary to leave unchecked.
         tolerance: By how many seconds a cited time may be off.
         strict: Also fail on unclear claims and on any lost detail.
-        effort: Trades time for accuracy. It picks the listener, unless `asr` is not `base`.
+        effort: `careful` takes longer: it listens with Whisper small for base, and reads more.
         judge: A stronger model to hand claims to, after the local check.
         judge_claims: Which claims it gets.
         estimate: Do the local check, and only estimate what the judge would use.
@@ -87,7 +87,7 @@ def check(
         second_judge = SecondJudge(judge, judge_claims, estimate, patterns)
     options = _check_options(context, must_keep, ignore_fields, tolerance, strict, patterns)
     if effort not in _LISTENERS:
-        raise InputError(f"The effort is {effort!r}. Give quick, normal or careful.")
+        raise InputError(f"The effort is {effort!r}. Give normal or careful.")
     options, asr = replace(options, effort=effort), _LISTENERS[effort] if asr == "base" else asr
     listening = listen_options(channels, speakers, language, asr, vocabulary, diarizer)
     heard, ear, opened = _hear(recording, transcript, listening, patterns)

@@ -116,7 +116,8 @@ class Arbiter:
             return math.inf if firm else _OURS_ACCEPTS, accuses
         # A wording that merely beats a garbled one can hold any digits in the garbled part.
         unheard = len(written) - LCSseq.similarity(written, said)
-        vouched = not unheard or not (rough or (said and unheard > 2))
+        garbled = rough or len(said) > len(written) or (said and unheard > 2)
+        vouched = not unheard or not garbled
         accepts = _OURS_ACCEPTS if vouched else math.inf
         if not 2 < len(said) < len(written):
             return accepts, accuses

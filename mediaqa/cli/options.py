@@ -120,9 +120,10 @@ class Checking:
     ] = None
     tolerance: Annotated[float, option(CHECKING, "SECONDS", _TOLERANCE)] = 2.0
     strict: Strict = False
-    effort: Annotated[str, option(CHECKING, "quick|normal|careful", "Trade time for accuracy.")] = (
-        "normal"
-    )
+    effort: Annotated[
+        str,
+        option(CHECKING, "normal|careful", "careful takes twice as long, for fewer false alarms."),
+    ] = "normal"
     judge: Annotated[
         str | None, option(CHECKING, "MODEL", "Hand the claims to a stronger model as well.")
     ] = None

@@ -47,7 +47,7 @@ class Options(Record):
     ignore_fields: tuple[str, ...] = ()
     tolerance: NonNegativeFloat = 2.0
     strict: bool = False
-    effort: Literal["quick", "normal", "careful"] = "normal"
+    effort: Literal["normal", "careful"] = "normal"
     judge_claims: Literal["all", "unclear"] = "all"
 
 

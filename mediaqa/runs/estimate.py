@@ -14,7 +14,7 @@ from mediaqa.runs.results import CaseResult, RunEstimate
 from mediaqa.runs.work.performing import Performance
 from mediaqa.tasks.session import Method
 
-# Seconds of one core of the machine in docs/runs.md, which benchmarks/runs.py measures.
+# Seconds of one core of the machine in docs/figures.md, which benchmarks/runs.py measures.
 _TO_START = 8.0
 _TO_HEAR_A_SECOND = 0.11
 _TO_CHECK = 16.0

@@ -36,5 +36,5 @@ def test_careful_reads_in_full_and_agrees(check):
     assert [c.verdict for c in normal.claims] == [c.verdict for c in careful.claims]
     assert [c.verdict for c in careful.claims] == ["supported", "unsupported"]
     assert careful.settings["effort"] == "careful"
-    with pytest.raises(mediaqa.InputError, match="quick, normal or careful"):
+    with pytest.raises(mediaqa.InputError, match="normal or careful"):
         check(summary, effort="fast")

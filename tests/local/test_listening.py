@@ -246,3 +246,22 @@ def test_a_cut_in_with_unsure_words_is_an_overlap():
     after_a_pause = [phrase("A", 3, 0.3), phrase("B", 5, 0.3)]
     (overlap,) = _overlaps([*clean_handover, *after_a_pause, phrase("A", 6, 0.9)], duration=6.5)
     assert (overlap.code, overlap.start, overlap.end) == ("overlap", 5, 6.5)
+
+
+def test_a_loud_background_is_found(record, opening):
+    sound = opening[0] + opening[1]
+    hiss = np.random.default_rng(0).normal(0, sound.std() / 3, len(sound))
+    assert find_speech(record(sound)).noisy == ()
+    assert len(find_speech(record(sound + hiss)).noisy) == 1
+
+
+def test_whoever_greets_keeps_the_label_when_another_call_follows(record):
+    turns, refund = reference("refund"), open_recording(FIXTURES / "refund.wav")
+    spans = [(0, turns[2]["end"] + 0.3), (turns[-1]["start"] - 0.3, refund.duration)]
+    first = np.concatenate([refund.read(*span, rate=RATE) for span in spans])
+    # Played a fifth faster, the voices are other people's.
+    second = first[np.arange(0, len(first) - 1, 1.2).astype(int)]
+    segments = listen(record(np.concatenate([first, second])), ListenOptions()).segments
+    greeters = [segment.speaker for segment in segments if "How can I help" in segment.text]
+    callers = [segment.speaker for segment in segments if "coffee machine" in segment.text]
+    assert (greeters, callers) == (["Speaker 1"] * 2, ["Speaker 2"] * 2)

@@ -1,4 +1,4 @@
-"""Whisper on ONNX Runtime, which on a CPU is over twice as fast as CTranslate2."""
+"""Whisper on ONNX Runtime, which on a CPU is faster than CTranslate2."""
 
 import json
 import math

@@ -74,7 +74,7 @@ def cpu_graphs(folder: Path, *, thorough: bool = False) -> Path | None:
     try:
         return ensure(ModelSpec(name, folder, (), 0, _convert_to_onnx), thorough=thorough)
     except ModelError as error:
-        log.warning("%s Until then, listening takes twice as long.", error)
+        log.warning("%s Until then, listening is slower.", error)
         return None
 
 

@@ -101,7 +101,7 @@ class CaseTable(Table):
     ignore_fields: list[str] = []
     tolerance: NonNegativeFloat = 0
     strict: StrictBool = False
-    effort: Literal["quick", "normal", "careful"] = "normal"
+    effort: Literal["normal", "careful"] = "normal"
     judge_claims: Literal["all", "unclear"] = "all"
 
     sample: PositiveInt = 1
