@@ -263,5 +263,5 @@ def test_whoever_greets_keeps_the_label_when_another_call_follows(record):
     second = first[np.arange(0, len(first) - 1, 1.2).astype(int)]
     segments = listen(record(np.concatenate([first, second])), ListenOptions()).segments
     greeters = [segment.speaker for segment in segments if "How can I help" in segment.text]
-    callers = [segment.speaker for segment in segments if "coffee machine" in segment.text]
+    callers = [segment.speaker for segment in segments if "Daniel" in segment.text]
     assert (greeters, callers) == (["Speaker 1"] * 2, ["Speaker 2"] * 2)
