@@ -15,9 +15,9 @@ from mediaqa.runs.work.performing import Performance
 from mediaqa.tasks.session import Method
 
 # Seconds of one core of the machine in docs/figures.md, which benchmarks/runs.py measures.
-_TO_START = 8.0
-_TO_HEAR_A_SECOND = 0.11
-_TO_CHECK = 16.0
+_TO_START = 5.0
+_TO_HEAR_A_SECOND = 0.08
+_TO_CHECK = 8.0
 """A summary of ten claims."""
 _MOST_MEASURED = 40
 _MOST_PRICED = 3
