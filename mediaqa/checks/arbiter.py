@@ -110,10 +110,10 @@ class Arbiter:
         accuses -= _ROUGH_ALLOWANCE * rough
         written, said = (re.sub(r"\D", "", text) for text in (mismatch.text, rival.text))
         if mismatch.kind != "reference":
-            # A value that we heard clearly, or twice, can be put in doubt but not overturned.
+            # A value that we heard clearly, or twice, gives way only to a far better fit.
             sure = min(self._call.confidences(rival.starts[0])) >= _SURE_WORD
             firm = mismatch.value and (sure or len(rival.places) > 1)
-            return math.inf if firm else _OURS_ACCEPTS, accuses
+            return _OVERRULES if firm else _OURS_ACCEPTS, accuses
         # A wording that merely beats a garbled one can hold any digits in the garbled part.
         unheard = len(written) - LCSseq.similarity(written, said)
         garbled = rough or len(said) > len(written) or (said and unheard > 2)

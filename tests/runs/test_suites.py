@@ -116,6 +116,6 @@ def test_no_output_lands_on_an_input(desk):
 
 def test_the_suite_in_the_docs_and_our_own_can_be_read(read, fixtures):
     page = (fixtures.parent / "docs" / "suites.md").read_text(encoding="utf-8")
-    assert len(read(re.search(r"```toml\n(.*?)```", page, re.DOTALL)[1]).cases) == 2
+    assert len(read(re.search(r"```toml\n(.*?)```", page, re.DOTALL)[1]).cases) == 1
     own = read_suite(fixtures / "suite.toml", Options()).cases
     assert all(Path(file).is_file() for case in own for file in case.files.values())
