@@ -50,6 +50,7 @@ def open_container(path: Path) -> Iterator[InputContainer]:
     import av
 
     options = {"format_whitelist": FORMATS, "protocol_whitelist": "none"}
+    options["max_size"] = "32768"  # Of a WAV file's packets. Small ones take far longer to read.
     # Before version 19, PyAV fails on a tag that is not UTF-8 unless it is told otherwise.
     lenient: Any = {"metadata_errors": "ignore"} if _version(av) < 19 else {}
     try:

@@ -24,6 +24,8 @@ _HIDDEN = np.float32(-1e9)
 _FEW_TOKENS = 5
 _HOPELESS = 6.0
 """Nats behind the best, from which a beam is given up."""
+_NEGLIGIBLE = 14.0
+"""Nats behind the best, from which a token is left out of the sum of probabilities."""
 
 
 class CpuEngine:
@@ -69,14 +71,10 @@ class CpuEngine:
         bans[list(banned)] = _HIDDEN
         live, finished = [_Beam(0.0, (), len(prompt) - 1)], []
         for _ in range(most):
-            scores = _normalised(logits + bans)
-            scores += [[beam.score] for beam in live]
-            likely = np.flatnonzero(scores > scores.max() - _HOPELESS)
-            best = likely[np.argsort(-scores.flat[likely], kind="stable")[: 2 * beams]]
+            logits += bans
             going = []
-            for rank, (row, token) in enumerate(divmod(int(at), len(bans)) for at in best):
-                beam = _Beam(float(scores[row, token]), (*live[row].tokens, token), live[row].node)
-                if token != end:
+            for rank, beam in enumerate(_continued(live, logits, 2 * beams)):
+                if beam.tokens[-1] != end:
                     going.append(beam)
                 elif rank < beams:
                     finished.append(beam)
@@ -131,6 +129,20 @@ class _Beam:
     score: float
     tokens: tuple[int, ...]
     node: int
+
+
+def _continued(live: Sequence[_Beam], logits: Floats, most: int) -> list[_Beam]:
+    """The likeliest ways to go on by one token, the best first."""
+    longer = []
+    for beam, row in zip(live, logits, strict=True):
+        tokens = np.flatnonzero(row > row.max() - _NEGLIGIBLE)
+        scores = _normalised(row[tokens])
+        longer += [
+            _Beam(beam.score + float(scores[at]), (*beam.tokens, int(tokens[at])), beam.node)
+            for at in np.argsort(-scores)[:most]
+        ]
+    longer.sort(key=lambda beam: -beam.score)
+    return [beam for beam in longer[:most] if beam.score > longer[0].score - _HOPELESS]
 
 
 class _Tree:

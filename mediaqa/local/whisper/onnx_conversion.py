@@ -99,7 +99,10 @@ def _encoder(graph: _Stack) -> list[str]:
     for layer in graph.layers("decoder"):
         joined = graph.linear(state, f"{layer}/attention/linear_1")
         keys, values = graph.ops(2, "Split", joined, axis=2, num_outputs=2)
-        outputs += [graph.by_head(keys, [2, 0, 3, 1]), graph.by_head(values, [2, 0, 1, 3])]
+        # Turning a plain matrix is many times quicker than turning one with heads.
+        keys = graph.op("Transpose", graph.op("Squeeze", keys, np.array([0])))
+        by_head = np.array([graph.heads, 1, graph.width // graph.heads, -1])
+        outputs += [graph.op("Reshape", keys, by_head), graph.by_head(values, [2, 0, 1, 3])]
     return outputs
 
 
