@@ -133,15 +133,18 @@ def read_written(
 ) -> tuple[Transcript | None, str | Answer | None]:
     """The source as a transcript and as a timed summary. Where it can be either, both."""
     name = _name(source)
+    piped = None
+    if not isinstance(source, Result) and _is_pipe(source):
+        piped = read_text(source, "transcript")  # A pipe can be read only once.
     summary: str | Answer | None = None
     if kind != "transcript":
-        summary = _as_summary(source, sure=kind == "summary", patterns=patterns)
+        summary = _as_summary(source, piped, sure=kind == "summary", patterns=patterns)
     if kind == "summary" or isinstance(summary, Answer):
         if not summary or not _cited(read_statements(summary, patterns)[0]):
             raise InputError(f"{name} cites no time. Use mediaqa check for its claims.")
         return None, summary
     try:
-        given = source if isinstance(source, Result) else read_transcript(source)
+        given = source if isinstance(source, Result) else read_transcript(source, text=piped)
     except InputError:
         if summary:
             return None, summary
@@ -152,8 +155,14 @@ def read_written(
     return Transcript(segments=segments, masked=given.masked), summary
 
 
+def _is_pipe(path: StrPath) -> bool:
+    with suppress(OSError):
+        return Path(path).is_fifo()
+    return False
+
+
 def _as_summary(
-    source: StrPath | Transcript, *, sure: bool, patterns: Patterns
+    source: StrPath | Transcript, piped: str | None, *, sure: bool, patterns: Patterns
 ) -> str | Answer | None:
     """Subtitles and turns of speakers are transcripts even if none of their words is heard."""
     if isinstance(source, Result):
@@ -161,7 +170,7 @@ def _as_summary(
             return source if isinstance(source, Answer) else None
         return Answer(task="summarize", segments=source.segments)
     try:
-        text = read_text(source, "transcript")
+        text = read_text(source, "transcript") if piped is None else piped
         if answer := own_result(text):
             return answer if sure or '"task":' in text else None
         if not sure and ("-->" in text or '"speaker"' in text or is_program_written(text)):

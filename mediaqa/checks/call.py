@@ -204,11 +204,11 @@ def context_segments(context: str) -> list[Segment]:
     return [Segment(text=line.strip(), tag="CONTEXT") for line in context.splitlines()]
 
 
-def overlaps(finding: Finding, turn: Segment) -> bool:
-    """Whether they may share a moment."""
+def overlaps(finding: Finding, turn: Segment, slack: float = 0.0) -> bool:
+    """Whether they may share a moment, or come within `slack` seconds of each other."""
     if finding.start is None or finding.end is None or turn.start is None or turn.end is None:
         return True
-    return finding.start <= turn.end and turn.start <= finding.end
+    return finding.start <= turn.end + slack and turn.start - slack <= finding.end
 
 
 def replaced(places: Sequence[Place], wording: str) -> dict[Place, str]:

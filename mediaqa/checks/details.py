@@ -13,6 +13,7 @@ from mediaqa.checks.scenes import CLEARLY_MORE, find_scenes, topic_share
 from mediaqa.checks.spellings import Spellings
 from mediaqa.results import ErrorKind
 from mediaqa.text.extraction import find_values
+from mediaqa.text.numbers import find_numbers
 from mediaqa.text.values import Kind, Value, comparable, looks_alike, resemblance, same_value
 from mediaqa.text.words import words_of
 
@@ -70,6 +71,8 @@ def compare_details(statement: str, search: Search, spellings: Spellings | None)
                     details.edits |= replaced(mention.places, spelling)
                 for slip in _slips_for(mention, values, call):
                     details.edits |= replaced(slip.places, statement[value.start : value.end])
+        elif places := _same_rank(statement, value, call):
+            details.edits |= dict.fromkeys(places, statement[value.start : value.end])
         elif not (value.denied or _said_in_pieces(value, call)):
             details.mismatches.append(_value_mismatch(statement, value, values, search))
     if spellings:
@@ -113,6 +116,20 @@ def _ends_an_address(mention: Mention, call: Call) -> bool:
     said = " ".join(turn.text for turn in turns)
     five_digits = re.fullmatch(r"\d{5}", mention.value.text)
     return bool(five_digits and _ADDRESS.search(said) and not _POSTCODE.search(said))
+
+
+def _same_rank(statement: str, value: Value, call: Call) -> list[Place]:
+    """Where "5th Avenue" is said as "Fifth Avenue": in words, that is not taken for a value."""
+    thing = re.match(r" \w+", statement[value.end :])
+    if value.kind != "day" or value.unit or not thing:
+        return []
+    return [
+        Place(index, number.start, number.end)
+        for index, turn in enumerate(call.turns)
+        for number in find_numbers(turn.text)
+        if number.ordinal and number.groups[0] in value.readings
+        if turn.text[number.end :].casefold().startswith(thing[0].casefold())
+    ]
 
 
 def _said_in_pieces(value: Value, call: Call) -> bool:
@@ -169,8 +186,7 @@ def _value_mismatch(statement: str, value: Value, own: list[Value], search: Sear
     call, relevance = search.call, search.relevance
     among, mentions = None, call.mentions
     if call.is_long:
-        scenes = find_scenes(search)
-        among = {t for s in scenes if s.topic > scenes[0].topic - CLEARLY_MORE for t in s.turns}
+        among = {turn for scene in find_scenes(search) if scene.on_topic for turn in scene.turns}
         mentions = [m for m in mentions if m.turn in among and not same_value(value, m.value)]
     relevant = {near for turn in search.best(among)[:_RELEVANT_TURNS] for near in (turn, turn + 1)}
     ranked = []

@@ -134,18 +134,12 @@ def blank_spot(outcome: Outcome, call: Call, findings: Sequence[Finding]) -> Seg
     for turn in sorted({near for best in nearest for near in (best, best + 1)}):
         if turn < len(call.turns) and _lacks_words(call.turns[turn].text):
             return call.turns[turn]
-    times = [(call.turns[turn].start, call.turns[turn].end) for turn in nearest]
+    timed = [call.turns[turn] for turn in nearest if call.turns[turn].end is not None]
     for finding in findings:
         start, end = finding.start, finding.end
         if finding.code not in _BLANKS or start is None or end is None:
             continue
-        near = any(
-            first is not None
-            and last is not None
-            and first - _NEARBY < end
-            and start < last + _NEARBY
-            for first, last in times
-        )
+        near = any(overlaps(finding, turn, _NEARBY) for turn in timed)
         if near or (end - start >= _ROOM_FOR_A_SENTENCE and call.is_near(start, nearest)):
             return Segment(start=start, end=min(end, start + 20), text=f"[{_BLANKS[finding.code]}]")
     return None

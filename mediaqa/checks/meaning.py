@@ -10,7 +10,7 @@ from mediaqa.checks.evidence import rank_evidence
 from mediaqa.checks.gist import left_out
 from mediaqa.checks.mentions import Place
 from mediaqa.checks.passages import Index, Search
-from mediaqa.checks.scenes import CLEARLY_MORE, find_scenes, has_stray_value
+from mediaqa.checks.scenes import CLEARLY_MORE, Scene, find_scenes, has_stray_value
 from mediaqa.checks.wording import FURTHER_HELP, clauses_of
 from mediaqa.local.judge import Judge
 from mediaqa.text.words import words_of
@@ -142,27 +142,31 @@ class Reader:
         """In a long call, scene by scene, and only then from turns that lie far apart."""
         if among is not None or not self.call.is_long:
             return self._widening(statement, edits, among)
-        search = self.index.search(statement)
-        scenes = find_scenes(search)
-        readings: list[Reading] = []
+        scenes = find_scenes(self.index.search(statement))
+        readings: dict[Scene, Reading] = {}
         for scene in sorted(scenes, key=lambda scene: -scene.rank):
-            on_topic = scene.topic > scenes[0].topic - CLEARLY_MORE
             if scene is scenes[0] or not readings:
-                reading = self._widening(statement, edits, scene.turns, gist=on_topic)
+                reading = self._widening(statement, edits, scene.turns, gist=scene.on_topic)
             else:
                 reading = self.glance(statement, edits, scene.turns)
             if reading.follows >= SURE:
                 return reading
-            readings.insert(0 if scene is scenes[0] else len(readings), reading)
-        best = max(readings, key=lambda reading: reading.follows)
-        best = readings[0] if best.follows < 0 < readings[0].contradicts else best
+            readings[scene] = reading
+        topical = readings[scenes[0]]
+        best = max(topical, *readings.values(), key=lambda reading: reading.follows)
+        best = topical if best.follows < 0 < topical.contradicts else best
+        return self._across_scenes(edits, topical, best) or best
+
+    def _across_scenes(self, edits: Edits, topical: Reading, best: Reading) -> Reading | None:
+        """What the whole call makes of a statement, if that holds more of it than any scene."""
+        search, scenes = best.search, find_scenes(best.search)
         if 1 - search.novelty < max(scene.holds for scene in scenes) + CLEARLY_MORE:
-            return best
-        joined = self._widening(statement, edits, range(len(self.call.turns)), gist=False)
-        calls = {self.call.part_of(turn).call for turn in joined.best[:3]}
-        if joined.follows < SURE or (len(calls) > 1 and best.denies):
-            return best
-        if len(calls) > 1 or readings[0].denies or has_stray_value(search, scenes[0]):
+            return None
+        joined = self._widening(best.statement, edits, range(len(self.call.turns)), gist=False)
+        several_calls = len({self.call.part_of(turn).call for turn in joined.best[:3]}) > 1
+        if joined.follows < SURE or (several_calls and best.denies):
+            return None
+        if several_calls or topical.denies or has_stray_value(search, scenes[0]):
             return replace(joined, follows=0, contradicts=0, scattered=True)
         return joined
 

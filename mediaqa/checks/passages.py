@@ -29,7 +29,7 @@ _OFFER = re.compile(r"\b(?:(?:I|we|you) (?:can|could)|if you)\b", re.IGNORECASE)
 Scores = NDArray[np.float32]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Search:
     """How each turn of a call bears on one statement."""
 

@@ -5,7 +5,8 @@ made to say nearly anything, so a statement is first held against one scene at a
 """
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -28,9 +29,12 @@ class Scene:
     topic: float
     """Of its words alone, without its values."""
     rank: float
+    on_topic: bool = False
+    """Whether it holds about as many of the words as the best scene does."""
 
 
-def find_scenes(search: Search) -> list[Scene]:
+@lru_cache(maxsize=4)
+def find_scenes(search: Search) -> tuple[Scene, ...]:
     """The scene of a statement's topic, then others that hold as much or more with its values."""
     seeds = search.best()[:_SEEDS]
     seeds += [
@@ -43,7 +47,8 @@ def find_scenes(search: Search) -> list[Scene]:
         is_new = all(len(scene.turns & other.turns) < len(scene.turns) / 2 for other in chosen)
         if is_new and scene.rank >= _NEARLY_AS_GOOD * ranked[0].rank:
             chosen.append(scene)
-    return chosen[: 1 + _MOST_SCENES]
+    least = chosen[0].topic - CLEARLY_MORE
+    return tuple(replace(s, on_topic=s.topic > least) for s in chosen[: 1 + _MOST_SCENES])
 
 
 def topic_share(search: Search, turns: Collection[int]) -> float:

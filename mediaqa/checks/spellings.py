@@ -10,6 +10,7 @@ from mediaqa.checks.mismatch import Rival
 from mediaqa.checks.passages import Search
 from mediaqa.local.judge import Judge
 from mediaqa.text.names import find_names, likeness, sound_of
+from mediaqa.text.numbers import find_numbers
 from mediaqa.text.roles import Role
 from mediaqa.text.words import FUNCTION_WORDS, stem, words_of
 
@@ -58,8 +59,10 @@ class Spellings:
         return inflected or set(words_of(name)) <= self._call.words
 
     def places_of(self, name: str) -> list[Place]:
-        """Where the call has words that sound the same."""
-        sound = sound_of(name)
+        """Where the call has words that sound the same, as "1st" does for "First"."""
+        sound, rank = sound_of(name), _rank(name)
+        if rank:
+            return [place for said, place in self._words if _rank(said) == rank]
         return [place for said, place in self._words + self._pairs if sound_of(said) == sound]
 
     def rivals(self, name: re.Match[str], search: Search) -> tuple[Rival, ...]:
@@ -129,6 +132,10 @@ class Spellings:
 
     def _places_in(self, turn: int, word: str) -> list[Place]:
         return [p for said, p in self._words if p.turn == turn and _same_word(word, said)]
+
+
+def _rank(word: str) -> tuple[str, ...] | None:
+    return next((number.groups for number in find_numbers(word) if number.ordinal), None)
 
 
 def _same_word(written: str, said: str) -> bool:

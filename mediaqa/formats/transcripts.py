@@ -56,13 +56,16 @@ _NEVER_PROSE = ".srt .vtt .sbv .rttm .stm .ctm .uem .json .jsonl .csv .tsv .xlsx
 _log = logging.getLogger(__name__)
 
 
-def read_transcript(path: str | PathLike[str], *, allow_empty: bool = False) -> Transcript:
+def read_transcript(
+    path: str | PathLike[str], *, allow_empty: bool = False, text: str | None = None
+) -> Transcript:
     """Read any transcript file, in time order. The segments of an RTTM file have no text.
 
     With `allow_empty`, a file with no words is a transcript in which nothing is said.
+    `text` is the file's, if it has been read already.
     """
     name = f"The transcript {path}"
-    transcript, own = _read(path, name, None, converting=False)
+    transcript, own = _read(path, name, None, converting=False, text=text)
     if own:
         return transcript
     if not transcript.segments and not allow_empty:

@@ -22,6 +22,7 @@ RETRIEVER = ModelSpec(
 )
 _WIDTH = 384
 _FEW = 4
+"""So many texts go before any threads start: the first loads the model, and few need none."""
 
 
 def embed(texts: Iterable[str]) -> Vectors:

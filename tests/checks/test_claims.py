@@ -171,3 +171,18 @@ def test_a_party_may_be_called_by_the_transcripts_label(labels):
 def test_a_corrected_amount_is_not_supported_by_its_first_mention(fixtures):
     result = mediaqa.check(None, "The refund will be $173.", transcript=fixtures / "refund.json")
     assert (result.claims[0].verdict, result.claims[0].kind) == ("contradicted", "superseded")
+
+
+@pytest.mark.parametrize(
+    ("said", "written", "verdict"),
+    [
+        ("1st Street", "First Street", "supported"),
+        ("Fifth Avenue", "5th Avenue", "supported"),
+        ("2nd Street", "First Street", "contradicted"),
+        ("Fifth Avenue", "6th Avenue", "unsupported"),
+    ],
+)
+def test_an_ordinal_may_be_written_either_way(transcript_of, said, written, verdict):
+    call = transcript_of(f"A: What is your address?\nC: It is 17, {said}.")
+    [claim] = mediaqa.check(None, f"The customer lives on {written}.", transcript=call).claims
+    assert claim.verdict == verdict

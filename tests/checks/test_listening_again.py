@@ -72,17 +72,36 @@ def test_our_own_mishearing_is_not_the_summarys_error(fixtures):
     assert "second listen" in claims[0].reason
 
 
-def test_beating_a_garbled_number_does_not_vouch_for_its_digits(transcript_of):
-    class Garbled:
-        """Stands in for sound on which any five digits fit better than what was first heard."""
+class Favouring:
+    """Stands in for sound that fits any wording better than the one with `misheard` in it."""
 
-        def score(self, start, end, wordings, channel):
-            return [0 if "96A" in wording else 9 for wording in wordings]
+    def __init__(self, misheard):
+        self.misheard = misheard
 
-        def hear(self, start, end, channel, hint):
-            return ""
+    def score(self, start, end, wordings, channel):
+        return [0 if self.misheard in wording else 9 for wording in wordings]
 
-    heard = transcript_of("A: What is your ZIP code?\nC: My ZIP code is 96A.")
-    ear = Ear(Garbled(), transcript_is_ours=True)
-    result = check_summary(read_summary("The ZIP code is 96778."), heard, ear, CheckOptions())
-    assert result.claims[0].verdict == "unclear"
+    def hear(self, start, end, channel, hint):
+        return ""
+
+
+@pytest.mark.parametrize(
+    ("heard", "verdict"), [("96773", "supported"), ("96A", "unclear"), ("9679673", "unclear")]
+)
+def test_beating_a_garbled_number_does_not_vouch_for_its_digits(transcript_of, heard, verdict):
+    call = transcript_of(f"A: What is your ZIP code?\nC: My ZIP code is {heard}.")
+    ear = Ear(Favouring(heard), transcript_is_ours=True)
+    result = check_summary(read_summary("The ZIP code is 96778."), call, ear, CheckOptions())
+    assert result.claims[0].verdict == verdict
+
+
+def test_a_misheard_read_back_does_not_contradict_the_summary(transcript_of):
+    call = transcript_of("C: Please transfer $1,250 to my savings.\nA: I have transferred $1,260.")
+    summary = read_summary("The agent transferred $1,250.")
+    verdicts = [
+        check_summary(summary, call, Ear(Favouring(text), transcript_is_ours=True), CheckOptions())
+        .claims[0]
+        .verdict
+        for text in ("260", "250")
+    ]
+    assert verdicts == ["supported", "contradicted"]

@@ -1,6 +1,8 @@
 """One fault at a time in a true transcript: each gives one finding, of its own kind."""
 
 import json
+import os
+import threading
 from itertools import pairwise
 
 import pytest
@@ -221,3 +223,10 @@ def test_a_miswritten_card_is_masked_in_the_result_and_kept_in_the_fix(spot, fix
     result = spot([moved(each, 5) for each in turns], "booking", fix=tmp_path / "fixed.txt")
     assert not any(part in result.model_dump_json() for part in ("one, nine", "4111", "one, one"))
     assert turn["text"] in (tmp_path / "fixed.txt").read_text(encoding="utf-8")
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="there are no named pipes")
+def test_a_transcript_may_come_through_a_pipe(fixtures, turns, tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    threading.Thread(target=pipe.write_text, args=[json.dumps(turns)], daemon=True).start()
+    assert mediaqa.spotcheck(fixtures / "refund.wav", pipe).passed
