@@ -34,8 +34,13 @@ def settle(
             _contradict(mismatch, rival, search.call.title, settled)
         elif mismatch.inferable:
             settled.open.append(mismatch)
+        elif arbiter and mismatch.value and arbiter.hears(mismatch.value, search.best()[0]):
+            reason = f"the transcript lacks {mismatch.text}, but a second listen has it"
+            turns = (search.best()[0],)
+            settled.outcomes.append(Outcome("unclear", reason, turns, mismatch.kind, by_ear=True))
+            settled.garbled = True
         else:
-            settled.outcomes.append(_absent(mismatch, search, arbiter))
+            settled.outcomes.append(_absent(mismatch, search))
     return settled
 
 
@@ -64,17 +69,13 @@ def _contradict(mismatch: Mismatch, rival: Rival, source: str, settled: Settleme
     settled.outcomes.append(Outcome("contradicted", reason, rival.turns, kind, sure, rival.starts))
 
 
-def _absent(mismatch: Mismatch, search: Search, arbiter: Arbiter | None) -> Outcome:
-    """Before saying that a value is never said, hear the likeliest turn afresh."""
+def _absent(mismatch: Mismatch, search: Search) -> Outcome:
     turns = tuple(search.best()[:1])
-    if arbiter and mismatch.value and arbiter.hears(mismatch.value, turns[0]):
-        reason = f"the transcript lacks {mismatch.text}, but a second listen has it"
-    elif search.call.hard_to_hear(turns[0]) or search.call.is_noisy(turns[0]):
+    if search.call.hard_to_hear(turns[0]) or search.call.is_noisy(turns[0]):
         reason = f"{mismatch.text} was not heard, but the words are hard to hear"
-    else:
-        reason = f"the {search.call.title} never mentions {mismatch.text}"
-        return Outcome("unsupported", reason, turns, mismatch.kind, 0.9)
-    return Outcome("unclear", reason, turns, mismatch.kind, by_ear=True)
+        return Outcome("unclear", reason, turns, mismatch.kind, by_ear=True)
+    reason = f"the {search.call.title} never mentions {mismatch.text}"
+    return Outcome("unsupported", reason, turns, mismatch.kind, 0.9)
 
 
 def _is_likelier_cents(written: Value, said: Value) -> bool:

@@ -59,6 +59,7 @@ class Examiner:
         self._index = Index(call)
         self._spellings = Spellings(call, judge) if judge else None
         self._ear = ear
+        self._hasty = hasty
         self.reader = Reader(self._index, judge, hasty=hasty) if judge else None
         self._arbiter = Arbiter(call, ear) if ear else None
 
@@ -70,6 +71,8 @@ class Examiner:
         settled = settle(statement, search, details, self.reader, self._arbiter)
         if flagged := [outcome for outcome in settled.outcomes if outcome.flagged]:
             outcome = _together(flagged)
+        elif settled.garbled:
+            outcome = _together(settled.outcomes)
         elif self.reader:
             outcome = self._meaning(statement, details, settled, self.reader)
             outcome = unless_misheard(outcome, search, settled.open, self._ear)
@@ -184,6 +187,8 @@ class Examiner:
         if reading.search.missing > MOST_MISHEARD:
             return reading, None
         near = (*reading.best[:4], *reading.search.best()[:6])  # A misheard turn ranks lower.
+        if self._hasty and reading.flatly_denies:
+            near = reading.best[:1]  # Only the denial itself could be misheard.
         worst = {turn: self.call.least_sure([turn]) for turn in near}
         for turn in sorted((t for t in worst if worst[t] < UNSURE_WORD), key=worst.__getitem__)[:2]:
             place, said = self.call.whole(turn), self.call.turns[turn].text

@@ -21,7 +21,7 @@ BEYOND_DOUBT = 5.5
 _LONG_STATEMENT = 20
 FOREIGN = 0.5
 """The share of a statement without a counterpart in the call, from which it seems made up."""
-_FLATLY = 7.0
+_HOPELESS = -7.0
 _WORTH_CUTTING = 0.75
 _GIST_HANDICAP = 1.5
 _NEAR_WORDS, _WIDE_WORDS = 35, 150
@@ -59,6 +59,11 @@ class Reading:
         return self.follows < -SURE and self.contradicts > SURE
 
     @property
+    def flatly_denies(self) -> bool:
+        """Whether it does so beyond any doubt. A long statement may have a part that is true."""
+        return min(-self.follows, self.contradicts) > BEYOND_DOUBT and not self.is_long
+
+    @property
     def best(self) -> tuple[int, ...]:
         """The turns shown, the best evidence first."""
         return rank_evidence(self.statement, self.search, self.turns)
@@ -86,6 +91,9 @@ class Reader:
         if len(clauses) == 1 or whole.follows >= (BEYOND_DOUBT if whole.is_long else SURE):
             return whole
         weakest = min((self._located(c, edits, among) for c in clauses), key=lambda r: r.follows)
+        if whole.follows < 0 and whole.contradicts > SURE and weakest.follows < BEYOND_DOUBT:
+            # Clauses that only just pass do not outweigh a denial of their sum.
+            weakest = replace(weakest, follows=min(weakest.follows, SURE / 2))
         decides = weakest.denies or weakest.follows > whole.follows or whole.follows < 0
         return weakest if decides else whole
 
@@ -189,7 +197,7 @@ class Reader:
 def _is_hopeless(near: Reading) -> bool:
     """Whether more turns could not help: the call has no words for it, or flatly denies it."""
     foreign = near.search.novelty > FOREIGN and near.contradicts < -SURE
-    return near.follows < -_FLATLY and (foreign or near.contradicts > _FLATLY) and not near.is_long
+    return near.flatly_denies or (foreign and near.follows < _HOPELESS and not near.is_long)
 
 
 def _names(call: Call, statement: str, edits: Edits, turns: Sequence[int]) -> str:

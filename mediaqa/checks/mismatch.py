@@ -69,6 +69,8 @@ class Settlement:
     """Nobody says them, but the judge may find that they follow."""
     answered: list[Place] = field(default_factory=list)
     """Where the call has words that the summary gives otherwise, and may be right to."""
+    garbled: bool = False
+    """Whether the sound has a value that the transcript lacks, which would mislead the judge."""
     by_ear: bool = False
     """Whether the sound decided something, or showed that it cannot be decided."""
     upheld: bool = False

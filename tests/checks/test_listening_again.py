@@ -75,14 +75,14 @@ def test_our_own_mishearing_is_not_the_summarys_error(fixtures):
 class Favouring:
     """Stands in for sound that fits any wording better than the one with `misheard` in it."""
 
-    def __init__(self, misheard):
-        self.misheard = misheard
+    def __init__(self, misheard, afresh=""):
+        self.misheard, self.afresh = misheard, afresh
 
     def score(self, start, end, wordings, channel):
         return [0 if self.misheard in wording else 9 for wording in wordings]
 
     def hear(self, start, end, channel, hint):
-        return ""
+        return self.afresh
 
 
 @pytest.mark.parametrize(
@@ -105,3 +105,13 @@ def test_a_misheard_read_back_does_not_contradict_the_summary(transcript_of):
         for text in ("260", "250")
     ]
     assert verdicts == ["supported", "contradicted"]
+
+
+@pytest.mark.parametrize(
+    ("afresh", "verdict"), [("It is 308 Mill Lane.", "unclear"), ("", "unsupported")]
+)
+def test_a_value_that_only_a_second_listen_has_is_unclear(transcript_of, afresh, verdict):
+    call = transcript_of("A: What is your address?\nC: It is Tree Oak Gate, Mill Lane.")
+    ear = Ear(Favouring("Oak", afresh), transcript_is_ours=True)
+    result = check_summary(read_summary("The address is 308 Mill Lane."), call, ear, CheckOptions())
+    assert result.claims[0].verdict == verdict
