@@ -38,7 +38,7 @@ def left_out(search: Search, turns: Sequence[int]) -> list[Place]:
     kept.update(index for index in range(first, len(texts)) if _may_undo(texts[index]))
     for index in sorted(kept):
         if _may_undo(texts[index]):
-            kept.update(_partners(index, sentences, texts))
+            kept.update(_partners(index, sentences, texts), _rest_of_turn(index, sentences))
     corrections = [
         place
         for turn in turns
@@ -78,7 +78,15 @@ def _partners(index: int, sentences: Sequence[Place], texts: Sequence[str]) -> l
         short = len(texts[index].split()) <= _SHORT_ANSWER
         if short or (asked and not _STOCK_QUESTION.search(texts[index - 1])):
             partners.append(index - 1)
+            if sentences[index - 1].turn == sentences[index].turn:  # An answer in several bits.
+                partners += _partners(index - 1, sentences, texts)
     return partners
+
+
+def _rest_of_turn(index: int, sentences: Sequence[Place]) -> list[int]:
+    """Whoever takes something back goes on to say what holds."""
+    turn = sentences[index].turn
+    return [later for later in range(index + 1, len(sentences)) if sentences[later].turn == turn]
 
 
 def _may_undo(text: str) -> bool:

@@ -21,7 +21,7 @@ BEYOND_DOUBT = 5.5
 _LONG_STATEMENT = 20
 FOREIGN = 0.5
 """The share of a statement without a counterpart in the call, from which it seems made up."""
-_HOPELESS = -7.0
+_FLATLY = 7.0
 _WORTH_CUTTING = 0.75
 _GIST_HANDICAP = 1.5
 _NEAR_WORDS, _WIDE_WORDS = 35, 150
@@ -61,7 +61,7 @@ class Reading:
     @property
     def flatly_denies(self) -> bool:
         """Whether it does so beyond any doubt. A long statement may have a part that is true."""
-        return min(-self.follows, self.contradicts) > BEYOND_DOUBT and not self.is_long
+        return self.follows < -BEYOND_DOUBT and self.contradicts > _FLATLY and not self.is_long
 
     @property
     def best(self) -> tuple[int, ...]:
@@ -197,7 +197,7 @@ class Reader:
 def _is_hopeless(near: Reading) -> bool:
     """Whether more turns could not help: the call has no words for it, or flatly denies it."""
     foreign = near.search.novelty > FOREIGN and near.contradicts < -SURE
-    return near.flatly_denies or (foreign and near.follows < _HOPELESS and not near.is_long)
+    return near.flatly_denies or (foreign and near.follows < -_FLATLY and not near.is_long)
 
 
 def _names(call: Call, statement: str, edits: Edits, turns: Sequence[int]) -> str:

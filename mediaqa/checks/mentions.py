@@ -15,7 +15,8 @@ _CORRECTION_REACH = 2
 RETRACTION = re.compile(
     r"""\b(?:sorry(?![ ](?:to|about|for)\b)|actually|wait,|(?:hang|hold)[ ]on|i[ ]meant?
     |make[ ](?:it|that)|apologi\w+|my[ ](?:mistake|bad|fault)|scratch|correction|mis(?:read|spoke)
-    |wrong|tell[ ]a[ ]lie|on[ ]second[ ]thought|should[ ](?:be|have[ ]said))""",
+    |wrong|tell[ ]a[ ]lie|on[ ]second[ ]thought|should[ ](?:be|have[ ]said)
+    |what[ ]am[ ]i[ ](?:saying|talking)|strike[ ]that|take[ ]that[ ]back)""",
     re.IGNORECASE | re.VERBOSE,
 )
 """Words with which a speaker takes something back."""

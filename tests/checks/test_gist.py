@@ -11,6 +11,10 @@ C: My gears slip. Can you fix them today?
 A: Yes. I will replace the chain. Sorry, no, the chain is out of stock.
 A: Do you want a new saddle?
 C: Go on then. My brother has the same bicycle.
+A: Which tyre is flat?
+C: The front one. No, what am I saying. It is the other one, by the gears.
+A: How many spokes do you need?
+C: Four. Oh, plus a spare. Five.
 """
 
 
@@ -19,6 +23,8 @@ C: Go on then. My brother has the same bicycle.
     [
         ("The agent will replace the chain.", "out of stock"),
         ("The customer wants a new saddle.", "Go on then"),
+        ("The front tyre is flat.", "the other one"),
+        ("The customer needs five.", "How many spokes"),
     ],
 )
 def test_small_talk_goes_and_an_answer_or_a_retraction_stays(transcript_of, statement, kept):

@@ -44,7 +44,7 @@ def test_a_denial_gives_way_only_to_a_reading_beyond_doubt(holds, near, wide, fo
 
 @pytest.mark.parametrize("hasty", [True, False])
 def test_only_careful_reads_on_after_a_flat_denial(holds, hasty):
-    weigh = by_length(Odds(-6, 6), Odds(6, 0))
+    weigh = by_length(Odds(-8, 8), Odds(6, 0))
     assert holds("The engineer will visit.", weigh, hasty=hasty) != hasty
 
 
