@@ -1,6 +1,7 @@
 """Settle the values and names of a claim that the transcript does not have."""
 
 from mediaqa.checks.arbiter import Arbiter
+from mediaqa.checks.call import UNSURE_WORD, Call
 from mediaqa.checks.details import Details
 from mediaqa.checks.meaning import SURE, Reader
 from mediaqa.checks.mismatch import Mismatch, Rival, Settlement
@@ -31,7 +32,9 @@ def settle(
             continue
         meant = (r for r in mismatch.rivals if _stands_for(r, mismatch, statement, details, reader))
         if rival := next(meant, None):
-            _contradict(mismatch, rival, search.call.title, settled)
+            doubt = _drowned_name(mismatch, search.call)
+            settled.garbled = settled.garbled or doubt is not None
+            settled.outcomes.append(doubt or _contradiction(mismatch, rival, search.call, settled))
         elif mismatch.inferable:
             settled.open.append(mismatch)
         elif arbiter and mismatch.value and arbiter.hears(mismatch.value, search.best()[0]):
@@ -58,15 +61,27 @@ def _stands_for(
     return rival.near or reader.glance(mended, details.edits).follows > 0
 
 
-def _contradict(mismatch: Mismatch, rival: Rival, source: str, settled: Settlement) -> None:
-    reason = f"summary says {mismatch.text}, {source} says {mismatch.like(rival)}"
+def _drowned_name(mismatch: Mismatch, call: Call) -> Outcome | None:
+    """No grammar steadies a name, so in noise a second listen repeats the first one's guess."""
+    for rival in mismatch.rivals if mismatch.kind == "name" else ():
+        if call.is_noisy(rival.turns[0]) and min(call.confidences(rival.starts[0])) < UNSURE_WORD:
+            reason = (
+                f"summary says {mismatch.text}, transcript says {rival.text}, "
+                "but the name is hard to hear"
+            )
+            return Outcome("unclear", reason, rival.turns, "name", by_ear=True)
+    return None
+
+
+def _contradiction(mismatch: Mismatch, rival: Rival, call: Call, settled: Settlement) -> Outcome:
+    reason = f"summary says {mismatch.text}, {call.title} says {mismatch.like(rival)}"
     if mismatch.elsewhere:
         reason += f" ({mismatch.text} belongs to something else)"
     if settled.upheld:
         reason += "; the recording bears out the transcript, so the summary erred"
     kind = "wrong-thing" if mismatch.elsewhere else mismatch.kind
     sure = 0.97 if rival.near else 0.9
-    settled.outcomes.append(Outcome("contradicted", reason, rival.turns, kind, sure, rival.starts))
+    return Outcome("contradicted", reason, rival.turns, kind, sure, rival.starts)
 
 
 def _absent(mismatch: Mismatch, search: Search) -> Outcome:

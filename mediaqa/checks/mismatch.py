@@ -70,7 +70,7 @@ class Settlement:
     answered: list[Place] = field(default_factory=list)
     """Where the call has words that the summary gives otherwise, and may be right to."""
     garbled: bool = False
-    """Whether the sound has a value that the transcript lacks, which would mislead the judge."""
+    """Whether the transcript has a likely mishearing in a value's place, to mislead the judge."""
     by_ear: bool = False
     """Whether the sound decided something, or showed that it cannot be decided."""
     upheld: bool = False
