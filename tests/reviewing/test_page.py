@@ -112,9 +112,8 @@ def test_a_reviewer_listens_decides_and_gets_the_rate(office, visit):
     again = visit(office.serve(office.review()))
     expect(again.locator("#to-sample")).to_contain_text("3 / 3")
     expect(again.locator("#queue button").first).to_be_visible()
-    with again.expect_response(lambda response: "/items/" in response.url) as opened:
+    with again.expect_response(re.compile(r"/items/[^/]+\?part=")):
         again.locator("#queue button").first.click()
-    opened.value.finished()  # A key that is pressed before its item has come is no answer.
     expect(again.locator("#place")).to_contain_text("1 of 3")
     expect(again.locator("#text")).to_have_text(f"The refund will be {MARKUP}.")
     expect(again.locator("#opinion")).to_contain_text("contradicted")
@@ -133,6 +132,24 @@ def test_a_reviewer_listens_decides_and_gets_the_rate(office, visit):
     assert again.evaluate("document.documentElement.scrollWidth") == 360
     for field in again.locator("button:visible, input:visible").all():
         expect(field).to_have_accessible_name(re.compile(r"\w"))
+
+
+def test_a_key_answers_only_the_item_that_was_shown(office, visit):
+    office.fill({"wrong_claims": 0}, a=office.check("$173"))
+    review = office.review(sample=3)
+    first, second, third = review.sample
+    page = visit(office.serve(review))
+
+    def click_at_once(*selectors):
+        page.evaluate("(all) => all.forEach((s) => document.querySelector(s).click())", selectors)
+
+    click_at_once("#queue [aria-current]", "#right", "#wrong")
+    expect(page.locator("#text")).to_have_text(second.text)
+    click_at_once("#skip", "#wrong")
+    expect(page.locator("#text")).to_have_text(third.text)
+    press(page, "b", second.text)
+    assert review.decision(first).answer == "right"
+    assert review.decision(second) is review.decision(third) is None
 
 
 def test_a_video_follows_its_sound_and_its_captions_become_a_reference(office, visit, video):

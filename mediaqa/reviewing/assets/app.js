@@ -97,7 +97,7 @@ async function move(by) {
 /** A key that was pressed before its item appeared is no answer to it. */
 function answer(given) {
   const meant = item;
-  step(() => meant === item && decide(given));
+  step(() => meant?.key === item?.key && meant?.revision === item?.revision && decide(given));
 }
 
 async function decide(given) {
