@@ -2,7 +2,6 @@ import base64
 import io
 import json
 import re
-import shutil
 import wave
 
 import av
@@ -11,6 +10,8 @@ import pydantic
 import pytest
 
 import mediaqa
+from mediaqa.media.recording import open_recording
+from mediaqa.media.splicing import write_sound
 
 
 def test_every_public_name_loads():
@@ -39,7 +40,8 @@ def test_the_agent_is_found_on_either_channel(fixtures):
 def test_the_cache_follows_the_bytes_and_holds_no_card(fixtures, tmp_path, monkeypatch):
     cache, call = tmp_path / "cache", tmp_path / "call.wav"
     monkeypatch.setenv("MEDIAQA_CACHE_DIR", str(cache))
-    shutil.copy(fixtures / "booking.wav", call)
+    booking = open_recording(fixtures / "booking.wav")
+    write_sound(call, [booking.read(11, 31.5, rate=8000)[None]], 8000, 1)
     fresh = mediaqa.transcribe(call)
     [entry] = cache.rglob("*.json")
     stored = entry.stat().st_mtime_ns
@@ -49,8 +51,8 @@ def test_the_cache_follows_the_bytes_and_holds_no_card(fixtures, tmp_path, monke
     assert "[card ending 1111]" in text
     assert "[security code]" in text
     assert text.count("111") == 1
-    shutil.copy(fixtures / "hold.wav", call)
-    assert "meter" in " ".join(segment.text for segment in mediaqa.transcribe(call).segments)
+    write_sound(call, [booking.read(40, 43, rate=8000)[None]], 8000, 1)
+    assert "breakfast" in " ".join(segment.text for segment in mediaqa.transcribe(call).segments)
 
 
 def test_a_card_in_the_summary_is_a_finding_and_is_masked(fixtures):

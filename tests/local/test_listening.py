@@ -15,6 +15,7 @@ from mediaqa.local.speech import find_speech
 from mediaqa.local.turns import Phrase
 from mediaqa.local.whisper import Decoded, HeardWord, Whisper
 from mediaqa.media.recording import open_recording
+from mediaqa.tasks.transcribe import transcribe_locally
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"
 RATE = 8000
@@ -69,7 +70,7 @@ def opening():
 @pytest.fixture(scope="module")
 def refund():
     options = ListenOptions(channels=("Customer", "Agent"))
-    return listen(open_recording(FIXTURES / "refund.wav"), options)
+    return transcribe_locally(open_recording(FIXTURES / "refund.wav"), options)
 
 
 def test_the_words_of_a_call(refund):

@@ -128,6 +128,7 @@ def test_the_timeline_seeks_by_mouse_and_keyboard(show, checked, mp3):
 
 def test_a_mark_opens_and_plays_its_lost_detail(show, checked, mp3):
     page = show(checked, mp3)
+    page.evaluate("audio.playbackRate = 4")
     page.locator(".pin.lost .shape").click()
     expect(page.locator("#lost-1")).to_be_in_viewport()
     first, last = played(page)
