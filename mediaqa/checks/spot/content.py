@@ -79,6 +79,9 @@ class Content:
         by_channel = self._heard.settings.get("speakers_from") == "channels"
         if not by_channel and there and match.line.timed and self._talked_over(match):
             return False
+        spare = [self._matching.heard[i] for i in self._matching.free(match.start, match.end)]
+        if spare and self._referee.could_be(match.line.text, spare):
+            return False  # Our listener may have garbled it.
         channels = {segment.channel for segment in self._heard.segments} or {None}
         start = max(match.start - 0.3, 0)
         again = (self._referee.hear(start, match.end + 0.3, channel) for channel in channels)

@@ -145,6 +145,21 @@ class Referee:
         again = self.hear(start, end, self._heard[tokens[0].turn].channel)
         return not keys or shared(keys, again) >= 0.5 * len(keys)
 
+    def could_be(self, text: str, tokens: Sequence[Token]) -> bool:
+        """Whether the sound of these heard words fits a line's `text` nearly as well."""
+        start, end = tokens[0].start, max(token.end for token in tokens)
+        ours = quote(tokens, self._heard)
+        if end - start > _LONGEST_CLIP_SECONDS or LABEL.search(ours):
+            return False
+        channel = self._heard[tokens[0].turn].channel
+        # A poor first hearing alone would set a bar that any line clears.
+        again = self._listener.hear(start, end, channel=channel) or ours
+        wordings = [ours, again, text, text.capitalize()]
+        scores = self._listener.score(start, end, wordings, channel=channel)
+        # Garbling may halve the number of words, so a line longer than that earns no more.
+        count = min(len(tokenize(text)), 2 * len(tokens))
+        return _lead(max(scores[:2]), scores[2:], count) < _WORD_MARGIN
+
     def upholds(self, text: str, difference: Difference) -> bool:
         """Whether the difference matters, and the recording is against the line's `text`."""
         written, heard = keys_of(difference.written), keys_of(difference.heard)
@@ -168,7 +183,7 @@ class Referee:
             own, *others = self._listener.score(
                 start, end, [ours, *theirs], channel=clip[0].channel
             )
-            margin = own - max(others) - 2 * max(len(written) - 1, 0)
+            margin = _lead(own, others, len(written))
             if margin < (_SWAP_MARGIN if swap else _VALUE_MARGIN if exact else _WORD_MARGIN):
                 self.unsettled += [difference.around[0].start] * (swap and margin > 0)
                 return False
@@ -235,6 +250,11 @@ class Referee:
 def shared(keys: Sequence[str], others: Sequence[str]) -> int:
     """How many tokens two wordings have in common, in order."""
     return int(Indel.similarity(keys, others)) // 2
+
+
+def _lead(own: float, others: Sequence[float], count: int) -> float:
+    """By how many nats our wording wins, less what `count` other words cost Whisper anyway."""
+    return own - max(others) - 2 * max(count - 1, 0)
 
 
 def _core(difference: Difference) -> Sequence[Token]:

@@ -158,6 +158,32 @@ def test_our_own_mishearing_is_overruled_by_listening_again(spot, turns, fixture
     assert result.passed
 
 
+@pytest.fixture
+def garble(turns, fixtures, monkeypatch):
+    """The words that our first hearing has in place of "Okay. How do I send it back?"."""
+    heard, text = mediaqa.transcribe(fixtures / "refund.wav"), "Hokey-pokey sandbag?"
+    start, end = turns[11]["start"], turns[11]["end"]
+    garbled = mediaqa.Segment(start=start, end=end, speaker="Customer", text=text)
+    kept = [each for each in heard.segments if not start - 0.3 < each.start < end]
+    segments = tuple(sorted([*kept, garbled], key=lambda each: each.start))
+    misheard = heard.model_copy(update={"segments": segments})
+    monkeypatch.setattr("mediaqa.checks.spot.hearing.transcribe_locally", lambda *_: misheard)
+    return text
+
+
+def test_a_true_line_that_we_garble_twice_is_left_to_a_person(spot, turns, garble, monkeypatch):
+    monkeypatch.setattr("mediaqa.local.second_listen.SecondListen.hear", lambda *_, **__: garble)
+    result = spot(turns)
+    assert result.passed
+    assert any("listen at 0:56" in note for note in result.notes)
+
+
+@pytest.mark.usefixtures("garble")
+def test_an_invented_line_over_words_that_we_garble_is_not_heard(spot, turns):
+    turns[11]["text"] = "We will waive the late fee for you."
+    assert only(spot(turns), "not-heard").lines == (12,)
+
+
 def test_dialogue_over_hold_music_is_not_heard(spot, fixtures):
     turns = reference(fixtures, "hold")
     pauses = [(b["start"] - a["end"], a["end"]) for a, b in pairwise(turns)]
