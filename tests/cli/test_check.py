@@ -7,17 +7,14 @@ import pytest
 
 def test_a_failed_check_prints_json_alone_and_writes_each_output(run, fixtures, tmp_path):
     (tmp_path / "keep.txt").write_bytes("- KR4827\r\n\r\n- coffee machine\r\n".encode("utf-16"))
-    summary = "Daniel Foster called about a coffee machine.\n\nThe refund will be $173."
-    (tmp_path / "summary.txt").write_text(summary)
     done = run(
-        *("check", fixtures / "refund.wav", "--summary", "summary.txt"),
-        *("--transcript", fixtures / "refund.json"),
+        *("check", fixtures / "refund.wav", "--summary", fixtures / "refund.summary.txt"),
         *("--must-keep", "keep.txt", "--must-keep", "$1,200,name", "--mask", "foster"),
         *("--html", "report.html", "--no-audio", "--json", "-o", "result.txt"),
     )
     result = json.loads(done.stdout)
     assert done.returncode == 1
-    assert [c["line"] for c in result["claims"] if c["verdict"] != "supported"] == [3]
+    assert [c["line"] for c in result["claims"] if c["verdict"] != "supported"] == [3, 4, 7]
     assert [(item["item"], item["status"]) for item in result["must_keep"]][:3] == [
         ("KR4827", "lost"),
         ("coffee machine", "kept"),
